@@ -1,0 +1,75 @@
+//! Where diagnostics go while a scene is read and rendered.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use crate::{Diagnostic, Severity};
+
+/// A shared list of diagnostics. Repeats of a message are counted, not repeated.
+#[derive(Clone, Default)]
+pub struct Log {
+    entries: Arc<Mutex<Entries>>,
+    listener: Option<Arc<Listener>>,
+}
+
+type Listener = dyn Fn(&Diagnostic) + Send + Sync;
+
+#[derive(Default)]
+struct Entries {
+    counted: Vec<(Diagnostic, usize)>,
+    by_message: HashMap<String, usize>,
+}
+
+impl Log {
+    /// A log that passes each new message to `listener` as it arrives.
+    pub fn with_listener(listener: impl Fn(&Diagnostic) + Send + Sync + 'static) -> Self {
+        Self { entries: Arc::default(), listener: Some(Arc::new(listener)) }
+    }
+
+    pub fn report(&self, diagnostic: Diagnostic) {
+        let entries = &mut *self.lock();
+        if let Some(&index) = entries.by_message.get(&diagnostic.message) {
+            entries.counted[index].1 += 1;
+            return;
+        }
+        if let Some(listener) = &self.listener {
+            listener(&diagnostic);
+        }
+        entries.by_message.insert(diagnostic.message.clone(), entries.counted.len());
+        entries.counted.push((diagnostic, 1));
+    }
+
+    /// Each distinct message in order of arrival, with the number of times that it was reported.
+    pub fn entries(&self) -> Vec<(Diagnostic, usize)> {
+        self.lock().counted.clone()
+    }
+
+    pub fn has_errors(&self) -> bool {
+        self.lock().counted.iter().any(|(diagnostic, _)| diagnostic.severity == Severity::Error)
+    }
+
+    fn lock(&self) -> MutexGuard<'_, Entries> {
+        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl fmt::Debug for Log {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_list().entries(self.entries()).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn repeats_are_counted() {
+        let log = Log::default();
+        log.report(Diagnostic::warning("again"));
+        log.report(Diagnostic::warning("again"));
+        assert_eq!(log.entries(), [(Diagnostic::warning("again"), 2)]);
+        assert!(!log.has_errors());
+    }
+}

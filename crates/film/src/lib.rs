@@ -1,0 +1,1 @@
+//! Pixel filters and displays for the Tomales renderer.

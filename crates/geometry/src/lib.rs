@@ -1,0 +1,1 @@
+//! Primitives, splitting and dicing for the Tomales renderer.

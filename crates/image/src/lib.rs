@@ -1,0 +1,1 @@
+//! Image files and texture maps for the Tomales renderer.

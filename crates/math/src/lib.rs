@@ -1,0 +1,11 @@
+//! Bounds, hashes, noise and SIMD maths for the Tomales renderer.
+
+mod bounds;
+pub mod hash;
+mod rect;
+
+pub use bounds::Bounds;
+pub use rect::Rect;
+
+/// The widest SIMD vector in floats. Planes of values are padded to a multiple of this.
+pub const MAX_LANES: usize = 16;

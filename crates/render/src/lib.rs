@@ -1,0 +1,1 @@
+//! The Tomales renderer as a library.

@@ -1,0 +1,1 @@
+//! The Reyes hider of the Tomales renderer.

@@ -1,0 +1,1 @@
+//! The RenderMan Interface and graphics state of the Tomales renderer.

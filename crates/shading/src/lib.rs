@@ -1,0 +1,1 @@
+//! The RenderMan Shading Language for the Tomales renderer.

@@ -1,0 +1,3 @@
+//! The `tomales` command.
+
+fn main() {}
