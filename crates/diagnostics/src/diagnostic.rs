@@ -150,10 +150,17 @@ mod tests {
 
     #[test]
     fn a_message_gives_the_place_and_quotes_the_line() {
-        let location =
-            Location { file: "a.rib".into(), line: 7, column: 3, quote: "  Spehre 1\x1b[2J".into(), span: 2..8 };
+        let location = Location {
+            file: "a.rib".into(),
+            line: 7,
+            column: 3,
+            quote: "  Spehre 1\x1b[2J".into(),
+            span: 2..8,
+        };
         let text = Diagnostic::error("unknown request").at(location).with_note("try `Sphere`").to_string();
-        for part in ["error: unknown request", "a.rib:7:3", "7 |   Spehre 1 [2J", "|   ^^^^^^", "try `Sphere`"] {
+        for part in
+            ["error: unknown request", "a.rib:7:3", "7 |   Spehre 1 [2J", "|   ^^^^^^", "try `Sphere`"]
+        {
             assert!(text.contains(part), "{part:?} is not in {text}");
         }
     }
