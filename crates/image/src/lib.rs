@@ -1,1 +1,13 @@
-//! Image files and texture maps for the Tomales renderer.
+//! Image files, mip-maps, the tile cache and filtered look-ups for the Tomales renderer.
+
+mod error;
+mod filter;
+mod format;
+mod map;
+mod policy;
+
+pub use error::Error;
+pub use filter::{Filter, Kernel};
+pub use format::Format;
+pub use map::{MapKind, MapRequest, View, Wrap};
+pub use policy::WritePolicy;

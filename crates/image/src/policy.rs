@@ -1,0 +1,74 @@
+//! Where a scene may write, and how a file is replaced without ever being half written.
+
+use std::fs::{self, File};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+
+use tempfile::{Builder, TempPath};
+
+use crate::{Error, Format};
+
+/// The folders that may be written to. The default allows nothing.
+#[derive(Clone, Debug, Default)]
+pub struct WritePolicy {
+    /// With links resolved.
+    roots: Vec<PathBuf>,
+}
+
+impl WritePolicy {
+    /// Allows a folder and all below it, or a single file. A path that leads nowhere allows nothing.
+    pub fn allow(&mut self, path: &Path) {
+        self.roots.extend(resolve(path));
+    }
+
+    /// Starts a file under a temporary name beside `path`.
+    pub(crate) fn create(&self, path: &Path) -> Result<(File, PendingFile), Error> {
+        let failed = |cause| Error::write(path, cause);
+        let target = resolve(path).map_err(failed)?;
+        if !self.roots.iter().any(|root| target.starts_with(root)) {
+            return Err(Error::Forbidden(target));
+        }
+        if !is_replaceable(&target).map_err(failed)? {
+            return Err(Error::NotAnImage(path.into()));
+        }
+        // Made with `File::create_new`, so that its permissions are those of any new file.
+        let (file, temporary) = Builder::new()
+            .prefix(".tomales-")
+            .make_in(target.parent().unwrap_or(&target), |name| File::create_new(name))
+            .map_err(failed)?
+            .into_parts();
+        Ok((file, PendingFile { temporary, target }))
+    }
+}
+
+/// A file being written. Dropping it removes the file and leaves the target as it was.
+#[derive(Debug)]
+pub(crate) struct PendingFile {
+    temporary: TempPath,
+    target: PathBuf,
+}
+
+impl PendingFile {
+    pub fn commit(self) -> std::io::Result<()> {
+        Ok(self.temporary.persist(&self.target)?)
+    }
+}
+
+/// The absolute path without links. Its last part need not exist.
+fn resolve(path: &Path) -> std::io::Result<PathBuf> {
+    let path = std::path::absolute(path)?;
+    match (path.canonicalize(), path.parent(), path.file_name()) {
+        (Err(error), Some(folder), Some(name)) if error.kind() == ErrorKind::NotFound => {
+            Ok(folder.canonicalize()?.join(name))
+        }
+        (result, ..) => result,
+    }
+}
+
+fn is_replaceable(path: &Path) -> std::io::Result<bool> {
+    match fs::symlink_metadata(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(true),
+        Err(error) => Err(error),
+        Ok(metadata) => Ok(metadata.is_file() && Format::of_contents(path)?.is_some()),
+    }
+}
