@@ -3,6 +3,7 @@
 mod bounds;
 pub mod hash;
 mod rect;
+pub mod transcendental;
 
 pub use bounds::Bounds;
 pub use rect::Rect;
