@@ -1,1 +1,3 @@
 //! The RenderMan Interface and graphics state of the Tomales renderer.
+
+pub mod ri;
