@@ -1,6 +1,20 @@
 //! The film of the Tomales renderer: samples in, image files out.
+//!
+//! ```text
+//! tile of samples -> partial sums -> row of pixels -> imager -> exposure -> quantiser -> file
+//!       `sums`, `depth`        `bands`, `film`                    `output`
+//! ```
 
+mod bands;
+mod depth;
+mod error;
+mod film;
+mod output;
 mod spec;
+mod sums;
+mod weights;
 
+pub use error::Error;
+pub use film::{Film, Imager, PixelRow, Tile};
 pub use spec::{Channel, DepthFilter, Display, Driver, Exposure, FilmSpec, Quantize, Source};
 pub use tomales_image::{Filter, Format, Kernel, View};

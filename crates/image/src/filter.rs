@@ -84,11 +84,6 @@ impl Filter {
             Kernel::Disk => 1.0,
         }
     }
-
-    /// Whether `weight(x, y) * weight(0, 0)` is `weight(x, 0) * weight(0, y)`.
-    pub fn is_separable(&self) -> bool {
-        !matches!(self.kernel, Kernel::CatmullRom | Kernel::Bessel | Kernel::Disk)
-    }
 }
 
 const THIRD: f32 = 1.0 / 3.0;
@@ -134,8 +129,6 @@ mod tests {
             assert!(filter.weight(0.0, 0.0) >= filter.weight(0.4, -0.3), "{name}");
             assert!(filter.weight(0.4, -0.3) > 0.0, "{name}");
             assert_eq!((filter.weight(2.01, 0.0), filter.weight(0.0, -1.51)), (0.0, 0.0), "{name}");
-            let product = filter.weight(1.6, 0.0) * filter.weight(0.0, 1.1) / filter.weight(0.0, 0.0);
-            assert_eq!((product - filter.weight(1.6, 1.1)).abs() < 1e-6, filter.is_separable(), "{name}");
         }
     }
 
