@@ -1,3 +1,27 @@
 //! The RenderMan Interface and graphics state of the Tomales renderer.
+//!
+//! [`ri::Request`]s go into a [`Context`], which hands each finished [`Scene`] to a [`Target`].
 
+mod attributes;
+mod camera;
+mod condition;
+mod context;
+mod declaration;
+mod object;
+mod overrides;
 pub mod ri;
+mod scene;
+mod search;
+mod settings;
+mod shared;
+mod solid;
+mod step;
+mod transform;
+
+pub use attributes::{Attributes, DisplacementBound};
+pub use camera::{Camera, Projection};
+pub use context::Context;
+pub use object::{Content, Deformation, Object, Placement, Procedural};
+pub use overrides::Overrides;
+pub use scene::{Scene, Target};
+pub use solid::Solid;

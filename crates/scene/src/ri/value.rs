@@ -129,9 +129,13 @@ impl Parameter {
         Self { token: token.into(), value }
     }
 
-    /// The token without its class, type and array length.
     pub fn name(&self) -> &str {
-        let token = self.token.trim_end();
+        Self::name_in(&self.token)
+    }
+
+    /// A token without its class, type and array length.
+    pub fn name_in(token: &str) -> &str {
+        let token = token.trim_end();
         let token =
             if token.ends_with(']') { token.rsplit_once('[').map_or(token, |cut| cut.0) } else { token };
         token.trim_end().rsplit([' ', '\t', '\n', ']']).next().unwrap_or(token)

@@ -1,0 +1,140 @@
+//! Requests that set attributes other than shaders and the transform.
+
+use std::sync::Arc;
+
+use tomales_diagnostics::Diagnostic;
+use tomales_geometry::TrimSense;
+
+use super::dispatch::Claim;
+use super::objects::corners;
+use super::{Context, Outcome, choose, require};
+use crate::ri::{Origin, Parameter, Request, Value};
+use crate::transform::mirrors;
+use crate::{Attributes, DisplacementBound};
+
+impl Context<'_> {
+    pub(super) fn set_attribute(&mut self, request: Request, origin: &dyn Origin) -> Claim {
+        Ok(match request {
+            Request::Color { color } => self.rgb(&color.0).map(|color| self.attributes().color = color),
+            Request::Opacity { color } => self.rgb(&color.0).map(|color| self.attributes().opacity = color),
+            Request::TextureCoordinates { corners } => {
+                self.attributes().texture_coordinates.as_flattened_mut().copy_from_slice(&corners);
+                Ok(())
+            }
+            Request::ShadingRate { area } => require(area > 0.0, || "`ShadingRate` must be positive".into())
+                .map(|()| {
+                    self.attributes().shading_rate = area;
+                    self.state.settings.set("ShadingRate", Value::Float(area));
+                }),
+            Request::ShadingInterpolation { kind } => {
+                choose("shading interpolation", &kind, &[("constant", false), ("smooth", true)])
+                    .map(|smooth| self.attributes().smooth = smooth)
+            }
+            Request::Matte { on } => {
+                self.attributes().matte = on;
+                self.state.settings.set("Matte", Value::Float(u8::from(on).into()));
+                Ok(())
+            }
+            Request::Sides { sides } => require(matches!(sides, 1 | 2), || "`Sides` must be 1 or 2".into())
+                .map(|()| {
+                    self.attributes().two_sided = sides == 2;
+                    self.state.settings.set("Sides", Value::Float(sides as f32));
+                }),
+            Request::Orientation { orientation } => {
+                // Camera space is left-handed, so a mirrored coordinate system is right-handed.
+                let right_handed = mirrors(&self.to_camera());
+                let choices =
+                    [("outside", false), ("inside", true), ("lh", right_handed), ("rh", !right_handed)];
+                choose("orientation", &orientation, &choices)
+                    .map(|inside_out| self.state.inside_out = inside_out)
+            }
+            Request::ReverseOrientation => {
+                self.state.inside_out ^= true;
+                Ok(())
+            }
+            Request::Detail { bound } => {
+                self.state.detail = Some(Arc::new(corners(bound, &self.to_camera())));
+                Ok(())
+            }
+            Request::DetailRange { range } => {
+                require(range.is_sorted(), || "`DetailRange` must not decrease".into())
+                    .map(|()| self.state.detail_range = Some(range))
+            }
+            Request::GeometricApproximation { kind, value } => {
+                self.attribute("GeometricApproximation", Parameter::new(kind, Value::Float(value)))
+            }
+            Request::Attribute { name, parameters } => {
+                for parameter in parameters.0 {
+                    let outcome = self.attribute(&name, parameter);
+                    self.settle(outcome, origin);
+                }
+                Ok(())
+            }
+            request => return self.set_modelling(request),
+        })
+    }
+
+    fn attributes(&mut self) -> &mut Attributes {
+        Arc::make_mut(&mut self.state.attributes)
+    }
+
+    /// Attributes that are not named here are kept for `attribute()` and conditions to find.
+    fn attribute(&mut self, category: &str, parameter: Parameter) -> Outcome {
+        let (name, value) = (parameter.name(), &parameter.value);
+        let needs = |what: &str| Diagnostic::error(format!("the attribute `{category}:{name}` needs {what}"));
+        let number = || value.float().ok_or_else(|| needs("a number"));
+        let text = || value.text().ok_or_else(|| needs("a string"));
+        let flag = || value.flag().ok_or_else(|| needs("0 or 1"));
+        let mut outcome = Ok(());
+        match (category, name) {
+            ("identifier", "name") => self.attributes().name = Some(text()?.into()),
+            ("displacementbound", "sphere") | ("bound", "displacement") => {
+                self.bound_displacement(number()?.abs())
+            }
+            ("displacementbound" | "bound", "coordinatesystem") => {
+                self.state.settings.set("displacementbound:coordinatesystem", Value::String(text()?.into()));
+                if let Some(radius) =
+                    self.state.attributes.displacement_bound.as_ref().map(|bound| bound.radius)
+                {
+                    self.bound_displacement(radius);
+                }
+            }
+            ("GeometricApproximation" | "dice", "motionfactor") => {
+                self.attributes().motion_factor = Some(number()?.max(0.0))
+            }
+            ("GeometricApproximation" | "dice", "focusfactor") => {
+                self.attributes().focus_factor = Some(number()?.max(0.0))
+            }
+            ("visibility", "camera") => self.attributes().visible_to_camera = flag()?,
+            // BMRT's mask has a bit each for the camera, reflections and shadows.
+            ("render", "visibility") => self.attributes().visible_to_camera = number()? as i32 & 1 != 0,
+            ("cull", "backfacing") => self.attributes().cull_backfacing = flag()?,
+            ("cull", "hidden") => self.attributes().cull_hidden = flag()?,
+            ("trimcurve", "sense") => {
+                let senses = [("inside", TrimSense::Inside), ("outside", TrimSense::Outside)];
+                Arc::make_mut(&mut self.state.modelling).trim_sense = choose("trim sense", text()?, &senses)?;
+            }
+            ("light", "shadows" | "shadow") if flag()? => {
+                let message = "this light asks for ray-traced shadows, which the Reyes hider does not cast";
+                outcome =
+                    Err(Diagnostic::warning(message).with_note("a shadow map and `shadowspot` give shadows"));
+            }
+            _ => {}
+        }
+        self.state.settings.set(&format!("{category}:{name}"), parameter.value);
+        outcome
+    }
+
+    /// Each object measures the unit of the bound's space for itself.
+    fn bound_displacement(&mut self, radius: f32) {
+        let space = self.state.settings.get("displacementbound:coordinatesystem").and_then(Value::text);
+        let bound = DisplacementBound { radius, space: space.unwrap_or("object").into(), unit: 1.0 };
+        self.attributes().displacement_bound = Some(bound);
+    }
+
+    fn rgb(&self, samples: &[f32]) -> Result<[f32; 3], Diagnostic> {
+        let count = self.options.color_samples();
+        require(samples.len() >= count, || format!("a colour needs {count} numbers, not {}", samples.len()))?;
+        Ok(self.options.rgb(samples))
+    }
+}

@@ -1,0 +1,178 @@
+//! Procedural primitives: archives and programs whose RIB is read only if their bound is seen.
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, OnceLock};
+
+use tomales_diagnostics::Diagnostic;
+use tomales_math::Bounds;
+
+use super::archives::DEEPEST_NESTING;
+use super::objects::{Lineage, bounds, corners};
+use super::recording::Place;
+use super::{Context, Outcome, Snapshot, require, unknown};
+use crate::ri::{Origin, Parameters, Source};
+use crate::{Content, Object, Procedural, Solid, search};
+
+/// Procedurals that lie deeper than this are counted, since each may hold several copies of itself.
+const USUAL_DEPTH: usize = 8;
+const MOST_DEEP_EXPANSIONS: usize = 1 << 18;
+
+enum Recipe {
+    Archive(String),
+    /// The first reply is kept, so that every expansion is the same.
+    Program {
+        command: Vec<String>,
+        data: String,
+        reply: OnceLock<Result<Vec<u8>, String>>,
+    },
+}
+
+struct Delayed {
+    bound: Bounds,
+    recipe: Recipe,
+    snapshot: Snapshot,
+    place: Place,
+    /// Known once the object that holds this has been made.
+    inherited: OnceLock<(Lineage, Option<(Arc<Solid>, u32)>)>,
+}
+
+impl Procedural for Delayed {
+    fn bound(&self) -> Bounds {
+        self.bound
+    }
+
+    fn expand(&self, detail: f32) -> Vec<Object> {
+        let mut context = Context::from_snapshot(self.snapshot.clone());
+        let (lineage, solid) = self.inherited.get().cloned().unwrap_or_default();
+        context.lineage = lineage;
+        let outcome = context.check_depth().and_then(|()| context.follow(&self.recipe, detail, &self.place));
+        context.settle(outcome, &self.place);
+        context.close_all();
+        if solid.is_some() {
+            context.objects.iter_mut().for_each(|object| object.solid.clone_from(&solid));
+        }
+        context.objects
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn procedural(
+        &mut self,
+        name: &str,
+        arguments: Vec<String>,
+        bound: [f32; 6],
+        origin: &dyn Origin,
+    ) -> Outcome {
+        let mut arguments = arguments.into_iter();
+        let file = arguments
+            .next()
+            .ok_or_else(|| Diagnostic::error(format!("`{name}` needs the name of a file")))?;
+        let recipe = match name {
+            "DelayedReadArchive" | "DelayedReadArchive2" => Recipe::Archive(file),
+            "RunProgram" => {
+                self.check_exec("`RunProgram`", &file)?;
+                let command = self.command(&file, origin);
+                Recipe::Program {
+                    command,
+                    data: arguments.next().unwrap_or_default(),
+                    reply: OnceLock::new(),
+                }
+            }
+            "DynamicLoad" => {
+                return Err(Diagnostic::error(format!(
+                    "`DynamicLoad` is not supported, so `{file}` is left out"
+                ))
+                .with_note("a helper program for `RunProgram` can do the same work"));
+            }
+            _ => return Err(unknown("procedural", name, ["DelayedReadArchive", "RunProgram"])),
+        };
+        self.delay(recipe, bound, origin)
+    }
+
+    pub(super) fn procedural2(
+        &mut self,
+        name: &str,
+        parameters: &Parameters,
+        origin: &dyn Origin,
+    ) -> Outcome {
+        let file = ["filename", "__dsoname", "dsoname"].into_iter().find_map(|name| parameters.text(name));
+        let bound = parameters.get("bound").or(parameters.get("__bound"));
+        match (bound.and_then(|bound| bound.floats().first_chunk().copied()), file) {
+            (None, Some(file)) if name.starts_with("DelayedReadArchive") => self.read_archive(file, origin),
+            (bound, _) => self.procedural(
+                name,
+                file.map(String::from).into_iter().collect(),
+                bound.unwrap_or_default(),
+                origin,
+            ),
+        }
+    }
+
+    /// The words of a command line. A program that no search path holds is left to the system's `PATH`.
+    fn command(&self, line: &str, origin: &dyn Origin) -> Vec<String> {
+        let folders = self.folders(&[], &self.options.paths.procedural, origin);
+        let in_full = |word: &str| {
+            let path =
+                search::find("program", word, &folders).ok().and_then(|path| std::path::absolute(path).ok());
+            path.map_or_else(|| word.into(), |path| path.to_string_lossy().into_owned())
+        };
+        let mut words = line.split_whitespace();
+        words.next().map(in_full).into_iter().chain(words.map(String::from)).collect()
+    }
+
+    fn delay(&mut self, recipe: Recipe, bound: [f32; 6], origin: &dyn Origin) -> Outcome {
+        let stage = self.stage()?.clone();
+        let in_camera_space = corners(bound, &self.to_camera());
+        // The operands of a solid must be known at its end, and a bound without an end hides nothing.
+        if self.solids.expects_operands() || bound.iter().any(|side| side.abs() >= 1e30) {
+            return self.enclosed(|context| {
+                context.follow(&recipe, stage.view.camera.detail(&in_camera_space), origin)
+            });
+        }
+        let mut snapshot = self.snapshot();
+        snapshot.state.detail.get_or_insert_with(|| Arc::new(in_camera_space));
+        let place = Place::of(origin);
+        let delayed =
+            Arc::new(Delayed { bound: bounds(bound), recipe, snapshot, place, inherited: OnceLock::new() });
+        if let Some(object) = self.object(Content::Procedural(delayed.clone()))? {
+            delayed.inherited.get_or_init(|| (self.lineage.below(&object), object.solid.clone()));
+            self.objects.push(object);
+        }
+        Ok(())
+    }
+
+    fn check_depth(&mut self) -> Outcome {
+        let depth = self.lineage.depth;
+        require(depth <= DEEPEST_NESTING, || {
+            format!("procedurals nest deeper than the limit of {DEEPEST_NESTING}")
+        })?;
+        let counter = &self.stage()?.deep_expansions;
+        require(
+            depth <= USUAL_DEPTH || counter.fetch_add(1, Ordering::Relaxed) < MOST_DEEP_EXPANSIONS,
+            || {
+                format!(
+                    "more than the limit of {MOST_DEEP_EXPANSIONS} procedurals nest more than {USUAL_DEPTH} deep"
+                )
+            },
+        )
+    }
+
+    fn follow(&mut self, recipe: &Recipe, detail: f32, origin: &dyn Origin) -> Outcome {
+        match recipe {
+            Recipe::Archive(name) => self.read_archive(name, origin),
+            Recipe::Program { command, data, reply } => {
+                let name = command.join(" ");
+                let ask =
+                    || self.session.programs.ask(command, detail, data).map_err(|error| error.to_string());
+                let reply = reply.get_or_init(ask).as_ref();
+                let reply =
+                    reply.map_err(|error| Diagnostic::error(format!("cannot run `{name}`: {error}")))?;
+                let source = Source::new(&format!("<output of {name}>"), reply.as_slice());
+                self.nested(1, |context| {
+                    context.read_nested(Source { folder: origin.folder(), ..source });
+                    Ok(())
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,202 @@
+//! Retained objects and inline archives: requests that are kept and carried out later, any number of times.
+//!
+//! A primitive among them becomes a shape only once, which all its instances share.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use tomales_diagnostics::{Diagnostic, Location};
+use tomales_geometry::Shape;
+
+use super::primitives::Modelling;
+use super::{Context, Outcome, require};
+use crate::ri::{Handle, Origin, Request, RequestKind, Sink};
+
+#[derive(Default)]
+pub struct Recording {
+    entries: Vec<Entry>,
+    /// The basis and trim curves at the definition of an object, if there were any.
+    modelling: Option<Arc<Modelling>>,
+    /// How many other recordings one use of this leads to, and how deeply they nest.
+    expansions: usize,
+    depth: usize,
+}
+
+enum Entry {
+    Request(Box<Recorded>),
+    Instance(Arc<Recording>),
+}
+
+struct Recorded {
+    request: Request,
+    place: Place,
+    shape: OnceLock<(Arc<Modelling>, Arc<Shape>)>,
+}
+
+/// An origin that outlives the reading of its file.
+#[derive(Clone)]
+pub struct Place {
+    location: Option<Location>,
+    folder: Option<Arc<Path>>,
+}
+
+impl Place {
+    pub fn of(origin: &dyn Origin) -> Self {
+        Self { location: origin.location(), folder: origin.folder() }
+    }
+}
+
+impl Origin for Place {
+    fn location(&self) -> Option<Location> {
+        self.location.clone()
+    }
+
+    fn folder(&self) -> Option<Arc<Path>> {
+        self.folder.clone()
+    }
+}
+
+pub struct Recorder {
+    purpose: Purpose,
+    recording: Recording,
+}
+
+enum Purpose {
+    Object(Handle),
+    /// `inner` counts the archive definitions that are open inside this one.
+    Archive {
+        name: String,
+        inner: usize,
+    },
+}
+
+impl Recording {
+    fn include(&mut self, other: &Self) {
+        self.expansions = self.expansions.saturating_add(other.expansions).saturating_add(1);
+        self.depth = self.depth.max(other.depth + 1);
+    }
+}
+
+impl Context<'_> {
+    /// An archive keeps everything as it is, while an object settles conditions and reads files at once.
+    pub(super) fn records_verbatim(&mut self, kind: RequestKind) -> bool {
+        let Some(Recorder { purpose: Purpose::Archive { inner, .. }, .. }) = self.recorders.last_mut() else {
+            return false;
+        };
+        match kind {
+            RequestKind::ArchiveEnd if *inner == 0 => return false,
+            RequestKind::ArchiveEnd => *inner -= 1,
+            RequestKind::ArchiveBegin => *inner += 1,
+            _ => {}
+        }
+        true
+    }
+
+    pub(super) fn record(&mut self, request: Request, origin: &dyn Origin) -> Outcome {
+        if let Some(Recorder { recording, .. }) = self.recorders.last_mut() {
+            if let Request::ReadArchive { name, .. } = &request
+                && let Some(inner) = self.names.archives.get(name)
+            {
+                recording.include(inner);
+            }
+            let recorded = Recorded { request, place: Place::of(origin), shape: OnceLock::new() };
+            recording.entries.push(Entry::Request(Box::new(recorded)));
+        }
+        Ok(())
+    }
+
+    pub(super) fn begin_object(&mut self, handle: Handle) -> Outcome {
+        let modelling =
+            Some(self.state.modelling.clone()).filter(|modelling| **modelling != Modelling::default());
+        let recording = Recording { modelling, ..Recording::default() };
+        self.recorders.push(Recorder { purpose: Purpose::Object(handle), recording });
+        Ok(())
+    }
+
+    pub(super) fn end_object(&mut self) -> Outcome {
+        let Some(Recorder { purpose: Purpose::Object(handle), recording }) = self.recorders.pop() else {
+            return Err(Diagnostic::warning("`ObjectEnd` has no `ObjectBegin`"));
+        };
+        Arc::make_mut(&mut self.names.objects).insert(handle, Arc::new(recording));
+        Ok(())
+    }
+
+    pub(super) fn begin_archive(&mut self, name: String) -> Outcome {
+        self.recorders
+            .push(Recorder { purpose: Purpose::Archive { name, inner: 0 }, recording: Recording::default() });
+        Ok(())
+    }
+
+    pub(super) fn end_archive(&mut self) -> Outcome {
+        let recorder = self.recorders.pop_if(|recorder| matches!(recorder.purpose, Purpose::Archive { .. }));
+        let Some(Recorder { purpose: Purpose::Archive { name, .. }, recording }) = recorder else {
+            return Err(Diagnostic::warning("`ArchiveEnd` has no `ArchiveBegin`"));
+        };
+        Arc::make_mut(&mut self.names.archives).insert(name, Arc::new(recording));
+        Ok(())
+    }
+
+    pub(super) fn close_recorders(&mut self, origin: &dyn Origin) {
+        for recorder in std::mem::take(&mut self.recorders) {
+            let block = if matches!(recorder.purpose, Purpose::Object(_)) { "Object" } else { "Archive" };
+            self.report(Diagnostic::error(format!("`{block}Begin` has no `{block}End`")), origin);
+        }
+    }
+
+    pub(super) fn instance(&mut self, handle: &Handle) -> Outcome {
+        let object = self.names.objects.get(handle).cloned();
+        self.place_instance(object.ok_or_else(|| Diagnostic::error(format!("there is no object {handle}")))?)
+    }
+
+    fn place_instance(&mut self, object: Arc<Recording>) -> Outcome {
+        if let Some(Recorder { recording, .. }) = self.recorders.last_mut() {
+            self.nesting.admit(object.expansions, object.depth + 1)?;
+            recording.include(&object);
+            recording.entries.push(Entry::Instance(object));
+            return Ok(());
+        }
+        require(self.motion.is_none(), || "an `ObjectInstance` cannot be a key of a motion block".into())?;
+        self.enclosed(|context| {
+            context.state.base = Arc::new(context.state.space.transform().clone());
+            if let Some(modelling) = &object.modelling {
+                context.state.modelling = modelling.clone();
+            }
+            context.replay(&object)
+        })
+    }
+
+    pub(super) fn replay(&mut self, recording: &Recording) -> Outcome {
+        self.nesting.admit(recording.expansions, recording.depth)?;
+        self.nested(1, |context| {
+            for entry in &recording.entries {
+                match entry {
+                    Entry::Instance(object) => context.place_instance(object.clone())?,
+                    Entry::Request(recorded)
+                        if recorded.request.kind().makes_shape() && context.is_live() =>
+                    {
+                        let outcome =
+                            context.shared_shape(recorded).and_then(|shape| context.add_shape(shape));
+                        context.settle(outcome, &recorded.place);
+                    }
+                    Entry::Request(recorded) => {
+                        if context.request(recorded.request.clone(), &recorded.place).is_break() {
+                            break;
+                        }
+                    }
+                }
+            }
+            Ok(())
+        })
+    }
+
+    fn shared_shape(&mut self, recorded: &Recorded) -> Result<Arc<Shape>, Diagnostic> {
+        if let Some((_, shape)) =
+            recorded.shape.get().filter(|(modelling, _)| *modelling == self.state.modelling)
+        {
+            return Ok(shape.clone());
+        }
+        let shape = self.shape(recorded.request.clone(), &recorded.place)?;
+        recorded.shape.get_or_init(|| (self.state.modelling.clone(), shape.clone()));
+        Ok(shape)
+    }
+}

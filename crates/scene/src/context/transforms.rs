@@ -1,0 +1,94 @@
+//! Changes to the current transform, and named coordinate systems.
+
+use std::sync::Arc;
+
+use glam::{DMat4, Mat4};
+use tomales_diagnostics::Diagnostic;
+
+use super::{Context, Outcome, require, unknown};
+use crate::step::Step;
+use crate::transform::Transform;
+
+const STANDARD_SPACES: [&str; 8] =
+    ["camera", "current", "world", "object", "shader", "screen", "raster", "NDC"];
+
+#[derive(Clone, Copy)]
+pub enum Change {
+    Append(Step),
+    Replace(DMat4),
+}
+
+impl Context<'_> {
+    pub(super) fn change_transform(&mut self, change: Change) -> Outcome {
+        if let Some(motion) = &mut self.motion {
+            motion.changes.push(change);
+        } else {
+            let step = self.prepare(change);
+            self.state.space.transform_mut().append(&step.matrix());
+        }
+        Ok(())
+    }
+
+    /// The step that is left to append, once a replacement has gone back to the base.
+    pub(super) fn prepare(&mut self, change: Change) -> Step {
+        match change {
+            Change::Append(step) => step,
+            Change::Replace(matrix) => {
+                self.state.space.transform_mut().clone_from(&self.state.base);
+                Step::Matrix(matrix)
+            }
+        }
+    }
+
+    /// Shaders and bounds see a moving coordinate system where it is at shutter open.
+    pub(super) fn at_shutter_open(&self, transform: &Transform) -> DMat4 {
+        transform.at(self.options.view.shutter[0].into())
+    }
+
+    pub(super) fn to_camera(&self) -> DMat4 {
+        self.at_shutter_open(self.state.space.transform())
+    }
+
+    pub(super) fn name_space(&mut self, name: String, scoped: bool) -> Outcome {
+        if STANDARD_SPACES.contains(&name.as_str()) {
+            return Err(Diagnostic::warning(format!("the coordinate system `{name}` cannot be redefined")));
+        }
+        let (transform, matrix): (_, Mat4) =
+            (self.state.space.transform().clone(), self.to_camera().as_mat4());
+        if scoped {
+            Arc::make_mut(&mut Arc::make_mut(&mut self.state.shaders).spaces.0).insert(name.clone(), matrix);
+            Arc::make_mut(&mut self.state.scoped_spaces).insert(name, transform);
+        } else {
+            Arc::make_mut(&mut self.names.spaces).insert(name, transform);
+        }
+        Ok(())
+    }
+
+    pub(super) fn go_to_space(&mut self, name: &str) -> Outcome {
+        let transform = self.space_named(name)?;
+        *self.state.space.transform_mut() = transform;
+        Ok(())
+    }
+
+    pub(super) fn space_named(&mut self, name: &str) -> Result<Transform, Diagnostic> {
+        let needs_world = matches!(name, "world" | "screen" | "raster" | "NDC");
+        require(!needs_world || self.world.is_some(), || format!("`{name}` space begins at `WorldBegin`"))?;
+        match (name, &self.world) {
+            ("camera" | "current", _) => Ok(Transform::default()),
+            ("object" | "shader", _) => Ok(self.state.space.transform().clone()),
+            ("world", Some(world)) => Ok(Transform::clone(&world.to_camera)),
+            ("screen", _) => Ok(Transform::still(self.stage()?.view.to_screen().inverse())),
+            ("raster", _) => Ok(Transform::still(self.stage()?.view.camera.to_raster().inverse())),
+            ("NDC", _) => Ok(Transform::still(self.stage()?.view.to_ndc().inverse())),
+            _ => {
+                let (scoped, global) = (&self.state.scoped_spaces, &self.names.spaces);
+                scoped.get(name).or_else(|| global.get(name)).cloned().ok_or_else(|| {
+                    let mut known: Vec<&str> =
+                        scoped.keys().chain(global.keys()).map(String::as_str).collect();
+                    known.sort_unstable();
+                    unknown("coordinate system", name, known.into_iter().chain(STANDARD_SPACES))
+                })
+            }
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! The camera's options, and the view that they come to once the defaults are filled in.
+
+use glam::{DMat4, DVec2, DVec3, DVec4, Vec3};
+use tomales_diagnostics::Diagnostic;
+use tomales_film::FilmSpec;
+
+use super::dispatch::Claim;
+use super::{Context, Outcome, require, unknown};
+use crate::ri::{Parameters, Request, Value};
+use crate::settings::Settings;
+use crate::transform::Transform;
+use crate::{Camera, Projection};
+
+/// The specification's `RI_EPSILON` and `RI_INFINITY`.
+const EPSILON: f32 = 1e-10;
+const INFINITY: f32 = 1e38;
+const DEFAULT_RESOLUTION: [u32; 2] = [640, 480];
+
+#[derive(Clone)]
+pub struct ViewOptions {
+    pub resolution: [u32; 2],
+    pub pixel_aspect: f32,
+    frame_aspect: Option<f32>,
+    screen_window: Option<[f32; 4]>,
+    pub crop: [f32; 4],
+    /// In degrees; `None` is orthographic.
+    field_of_view: Option<f32>,
+    /// The scale and offset that follow the projection.
+    screen: [DVec2; 2],
+    clipping: [f32; 2],
+    pub clipping_planes: Vec<DVec4>,
+    /// The f-stop, the focal length and the focal distance.
+    lens: [f32; 3],
+    pub shutter: [f32; 2],
+    pub relative_detail: f32,
+}
+
+impl Default for ViewOptions {
+    fn default() -> Self {
+        Self {
+            resolution: DEFAULT_RESOLUTION,
+            pixel_aspect: 1.0,
+            frame_aspect: None,
+            screen_window: None,
+            crop: [0.0, 1.0, 0.0, 1.0],
+            field_of_view: None,
+            screen: [DVec2::ONE, DVec2::ZERO],
+            clipping: [EPSILON, INFINITY],
+            clipping_planes: Vec::new(),
+            lens: [INFINITY, 0.0, 1.0],
+            shutter: [0.0; 2],
+            relative_detail: 1.0,
+        }
+    }
+}
+
+pub struct View {
+    pub camera: Camera,
+    pub resolution: [u32; 2],
+    /// Left, right, bottom and top.
+    window: [f64; 4],
+}
+
+impl View {
+    pub fn to_ndc(&self) -> DMat4 {
+        let [width, height] = self.resolution.map(f64::from);
+        DMat4::from_scale(DVec3::new(width, height, 1.0).recip()) * self.camera.to_raster()
+    }
+
+    pub fn to_screen(&self) -> DMat4 {
+        self.to_window(self.window)
+    }
+
+    /// The projection under which the image spans `left..right` and `bottom..top`.
+    pub fn to_window(&self, [left, right, bottom, top]: [f64; 4]) -> DMat4 {
+        DMat4::from_translation(DVec3::new(left, top, 0.0))
+            * DMat4::from_scale(DVec3::new(right - left, bottom - top, 1.0))
+            * self.to_ndc()
+    }
+}
+
+impl ViewOptions {
+    fn aspect(&self) -> f64 {
+        let [width, height] = self.resolution.map(f64::from);
+        self.frame_aspect.map_or(width * f64::from(self.pixel_aspect) / height, f64::from)
+    }
+
+    pub fn resolve(&self) -> View {
+        // The picture is the largest of its aspect ratio that fits the format.
+        let (aspect, [width, height]) = (self.aspect(), self.resolution.map(f64::from));
+        let in_pixels = aspect / f64::from(self.pixel_aspect);
+        let size =
+            DVec2::new(width.min(height * in_pixels), height.min(width / in_pixels)).round().max(DVec2::ONE);
+        let [x, y] = if aspect >= 1.0 { [aspect, 1.0] } else { [1.0, aspect.recip()] };
+        let window = self.screen_window.map_or([-x, x, -y, y], |window| window.map(f64::from));
+        let [left, right, bottom, top] = window;
+        let pixels = size / DVec2::new(right - left, bottom - top);
+
+        let zoom =
+            self.field_of_view.map_or(1.0, |angle| (f64::from(angle) / 2.0).to_radians().tan().recip());
+        let projection =
+            if self.field_of_view.is_some() { Projection::Perspective } else { Projection::Orthographic };
+        let [near, far] = self.clipping;
+        let near = if projection == Projection::Perspective { near.max(EPSILON) } else { near };
+        let [f_stop, focal_length, focal_distance] = self.lens;
+        let camera = Camera {
+            projection,
+            near,
+            far: far.min(INFINITY).max(near.next_up()),
+            scale: pixels * self.screen[0] * zoom,
+            offset: pixels * (self.screen[1] - DVec2::new(left, top)),
+            lens_radius: if f_stop < 1e30 { 0.5 * focal_length / f_stop } else { 0.0 },
+            focal_distance,
+            clipping_planes: self.clipping_planes.clone(),
+        };
+        View { camera, resolution: size.as_uvec2().into(), window }
+    }
+
+    /// Adds what `option()` may ask about the view.
+    pub fn describe(&self, view: &View, settings: &mut Settings) {
+        let format = [view.resolution[0] as f32, view.resolution[1] as f32, self.pixel_aspect];
+        for (name, numbers) in [
+            ("Format", &format[..]),
+            ("DeviceResolution", &format),
+            ("FrameAspectRatio", &[self.aspect() as f32]),
+            ("ScreenWindow", &view.window.map(|edge| edge as f32)),
+            ("CropWindow", &self.crop),
+            ("DepthOfField", &self.lens),
+            ("Shutter", &self.shutter),
+            ("Clipping", &[view.camera.near, view.camera.far]),
+        ] {
+            settings.set(name, Value::Floats(numbers.to_vec()));
+        }
+    }
+}
+
+impl Context<'_> {
+    pub(super) fn set_view(&mut self, request: Box<Request>) -> Claim {
+        let name = request.kind().name();
+        let needs = |holds: bool, what: &str| require(holds, || format!("`{name}` needs {what}"));
+        Ok(match *request {
+            Request::Format { width, height, pixel_aspect } => self.format([width, height], pixel_aspect),
+            Request::FrameAspectRatio { ratio } => {
+                self.change_view(name, |view| view.frame_aspect = (ratio > 0.0).then_some(ratio))
+            }
+            Request::ScreenWindow { window } => {
+                needs(window[0] != window[1] && window[2] != window[3], "an area")
+                    .and_then(|()| self.change_view(name, |view| view.screen_window = Some(window)))
+            }
+            Request::CropWindow { window } => {
+                needs(window[0] < window[1] && window[2] < window[3], "xmin < xmax and ymin < ymax")
+                    .and_then(|()| self.change_view(name, |view| view.crop = window))
+            }
+            Request::Clipping { near, far } => needs(near < far, "a near plane before its far plane")
+                .and_then(|()| self.change_view(name, |view| view.clipping = [near, far])),
+            Request::Shutter { open, close } => needs(open <= close, "to open before it closes")
+                .and_then(|()| self.change_view(name, |view| view.shutter = [open, close])),
+            Request::RelativeDetail { factor } => needs(factor >= 0.0, "a factor that is not negative")
+                .map(|()| self.options().view.relative_detail = factor),
+            Request::DepthOfField { f_stop, focal_length, focal_distance } => {
+                // Exporters turn the lens off with zeros as well as with an infinite f-stop.
+                let lens = [f_stop, focal_length, focal_distance].map(|number| number.unwrap_or(0.0));
+                let lens =
+                    if lens.iter().all(|&number| number > 0.0) { lens } else { ViewOptions::default().lens };
+                self.change_view(name, |view| view.lens = lens)
+            }
+            Request::ClippingPlane { point, normal } => self.clipping_plane(point.into(), normal.into()),
+            Request::Projection { name, parameters } => self.projection(name.as_deref(), &parameters),
+            _ => return Err(request),
+        })
+    }
+
+    fn change_view(&mut self, request: &str, change: impl FnOnce(&mut ViewOptions)) -> Outcome {
+        if self.world.as_ref().is_some_and(|world| world.stage.is_some()) {
+            return Err(Diagnostic::warning(format!(
+                "`{request}` comes after the first primitive and is passed over"
+            ))
+            .with_note("move it before `WorldBegin`"));
+        }
+        change(&mut self.options().view);
+        Ok(())
+    }
+
+    /// Sizes beyond the limit are refused with the frame, since the command line may yet replace them.
+    fn format(&mut self, size: [f32; 2], pixel_aspect: Option<f32>) -> Outcome {
+        self.change_view("Format", |view| {
+            let side =
+                |axis: usize| if size[axis] >= 1.0 { size[axis] as u32 } else { DEFAULT_RESOLUTION[axis] };
+            view.resolution = [side(0), side(1)];
+            view.pixel_aspect = pixel_aspect.filter(|&aspect| aspect > 0.0).unwrap_or(1.0);
+        })
+    }
+
+    fn clipping_plane(&mut self, point: Vec3, normal: Vec3) -> Outcome {
+        let plane = self.to_camera().inverse().transpose() * normal.extend(-normal.dot(point)).as_dvec4();
+        let plane = plane / plane.truncate().length();
+        require(plane.is_finite(), || {
+            "`ClippingPlane` needs a point, and then a normal that has a length".into()
+        })?;
+        self.options().view.clipping_planes.push(plane);
+        Ok(())
+    }
+
+    fn projection(&mut self, name: Option<&str>, parameters: &Parameters) -> Outcome {
+        match name {
+            Some("perspective" | "PxrPerspective" | "PxrCamera") => {
+                self.project(Some(parameters.float("fov").unwrap_or(90.0)))
+            }
+            Some("orthographic" | "PxrOrthographic") => self.project(None),
+            // A `Perspective` request has done this one's work already.
+            None | Some("null" | "")
+                if self.options.view.field_of_view.is_some() && self.to_camera() == DMat4::IDENTITY =>
+            {
+                Ok(())
+            }
+            None | Some("null" | "") => self.project(None),
+            Some(name) => Err(unknown("projection", name, ["perspective", "orthographic"])),
+        }
+    }
+
+    /// Marks camera space. The transform so far becomes the screen transform, which follows the projection.
+    pub(super) fn project(&mut self, field_of_view: Option<f32>) -> Outcome {
+        if self.world.is_some() {
+            return Err(Diagnostic::warning("`Projection` inside the world is passed over"));
+        }
+        require(field_of_view.is_none_or(|angle| angle > 0.0 && angle < 180.0), || {
+            "a field of view must lie between 0 and 180 degrees".into()
+        })?;
+        let screen = std::mem::take::<Transform>(self.state.space.transform_mut());
+        let screen = self.at_shutter_open(&screen);
+        let [x, y, w] = [0, 1, 3].map(|row| screen.row(row));
+        let is_plain =
+            [x.y, x.z, y.x, y.z, w.x, w.y].iter().all(|term| term.abs() < 1e-6) && x.x * y.y != 0.0;
+        let holds_perspective = field_of_view.is_none() && w.w == 0.0 && w.z > 0.0;
+        let view = &mut self.options().view;
+        view.field_of_view = field_of_view;
+        if holds_perspective {
+            view.field_of_view = Some(90.0);
+            view.screen = [DVec2::new(x.x, y.y) / w.z, DVec2::new(x.z, y.z) / w.z];
+        } else if is_plain && w.z == 0.0 && w.w != 0.0 {
+            view.screen = [DVec2::new(x.x, y.y) / w.w, DVec2::new(x.w, y.w) / w.w];
+        } else {
+            view.screen = ViewOptions::default().screen;
+            return Err(Diagnostic::warning(
+                "a transform before `Projection` does more than scale and shift, and is passed over",
+            )
+            .with_note("to place the camera, move it after `Projection`"));
+        }
+        Ok(())
+    }
+}
+
+pub fn check_resolution(resolution: [u32; 2]) -> Outcome {
+    let ([width, height], limit) = (resolution, FilmSpec::MAX_RESOLUTION);
+    require(width.max(height) <= limit, || {
+        format!("an image of {width} by {height} pixels is beyond the image size limit of {limit} a side")
+    })
+}

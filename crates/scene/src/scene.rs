@@ -1,0 +1,46 @@
+//! One finished frame, and the trait that receives frames.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use tomales_diagnostics::Diagnostic;
+use tomales_film::FilmSpec;
+use tomales_image::MapRequest;
+use tomales_shading::{Imager, Linker};
+
+use crate::ri::Flow;
+use crate::{Camera, Object};
+
+/// All that was said between `WorldBegin` and `WorldEnd`, with the options in force.
+pub struct Scene {
+    /// The number of the enclosing `FrameBegin`.
+    pub frame: Option<i32>,
+    /// Resolution, crop, pixel samples, seed, depth filter, extra floats and displays.
+    pub film: FilmSpec,
+    /// Whether the command line's size, crop and output are not meant for this frame.
+    pub is_shadow_pass: bool,
+    pub imager: Option<Imager>,
+    pub camera: Camera,
+    /// The times at which the shutter opens and closes. They may be equal.
+    pub shutter: [f32; 2],
+    pub jitter: bool,
+    pub bucket_size: Option<[u32; 2]>,
+    /// The level of `Option "statistics" "endofframe"`; 0 asks for none.
+    pub statistics: u32,
+    /// Where textures are looked for, in order. The empty path is the working directory.
+    pub texture_folders: Vec<PathBuf>,
+    /// `Option "limits" "texturememory"`, in bytes.
+    pub texture_memory: Option<usize>,
+    /// What all the materials of the frame share.
+    pub linker: Arc<Linker>,
+    pub objects: Vec<Object>,
+}
+
+/// Does the work that a stream of requests asks for, in the order of the stream.
+pub trait Target {
+    /// Called at each `WorldEnd`. Breaking ends the reading of the stream.
+    fn render(&mut self, scene: Scene) -> Flow;
+
+    /// Called for each `Make...` request. The caller adds the request's location to an error and reports it.
+    fn make_map(&mut self, request: &MapRequest, texture_folders: &[PathBuf]) -> Result<(), Diagnostic>;
+}
