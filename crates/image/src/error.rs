@@ -13,6 +13,8 @@ pub enum Error {
     Forbidden(PathBuf),
     #[error("`{}` exists and is not an image or map, so it is left alone", .0.display())]
     NotAnImage(PathBuf),
+    #[error("`{}` is not a depth map with a camera; make one with a `shadow` or `zfile` display", .0.display())]
+    NotAShadowMap(PathBuf),
     #[error("cannot find the texture `{name}`; tried {}", list(tried))]
     NotFound { name: String, tried: Vec<PathBuf> },
 }

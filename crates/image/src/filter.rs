@@ -1,6 +1,7 @@
 //! Reconstruction filters, for pixels and for the levels of a mip-map.
 //!
-//! The first five kernels are those of Appendix E of the RenderMan Interface Specification 3.2.
+//! The first five kernels are the standard ones of the RenderMan Interface Specification 3.2, with the
+//! triangle ending at the filter's edge and the sinc crossing zero at whole pixels.
 
 use std::f32::consts::PI;
 
@@ -14,6 +15,7 @@ pub enum Kernel {
     Sinc,
     SeparableCatmullRom,
     Mitchell,
+    BSpline,
     BlackmanHarris,
     Lanczos,
     Bessel,
@@ -21,7 +23,7 @@ pub enum Kernel {
 }
 
 impl Kernel {
-    pub const NAMED: [(&str, Self); 11] = [
+    pub const NAMED: [(&str, Self); 12] = [
         ("box", Self::Box),
         ("triangle", Self::Triangle),
         ("gaussian", Self::Gaussian),
@@ -29,6 +31,7 @@ impl Kernel {
         ("sinc", Self::Sinc),
         ("separable-catmull-rom", Self::SeparableCatmullRom),
         ("mitchell", Self::Mitchell),
+        ("b-spline", Self::BSpline),
         ("blackman-harris", Self::BlackmanHarris),
         ("lanczos", Self::Lanczos),
         ("bessel", Self::Bessel),
@@ -77,6 +80,7 @@ impl Filter {
             Kernel::Sinc => sinc(x) * sinc(y),
             Kernel::SeparableCatmullRom => cubic(x, 0.0, 0.5) * cubic(y, 0.0, 0.5),
             Kernel::Mitchell => cubic(2.0 * u, THIRD, THIRD) * cubic(2.0 * v, THIRD, THIRD),
+            Kernel::BSpline => cubic(2.0 * u, 1.0, 0.0) * cubic(2.0 * v, 1.0, 0.0),
             Kernel::BlackmanHarris => blackman_harris(u) * blackman_harris(v),
             Kernel::Lanczos => sinc(x) * sinc(u) * sinc(y) * sinc(v),
             Kernel::Bessel | Kernel::Disk if u.hypot(v) > 1.0 => 0.0,

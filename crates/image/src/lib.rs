@@ -1,18 +1,30 @@
 //! Image files, mip-maps, the tile cache and filtered look-ups for the Tomales renderer.
 
+mod cache;
 mod error;
 mod filter;
 mod format;
+mod lookup;
+mod make;
 mod map;
+mod mipmap;
+mod picture;
 mod policy;
+mod read;
 mod sample;
+mod system;
 mod tags;
+mod texture;
 mod write;
 
 pub use error::Error;
 pub use filter::{Filter, Kernel};
 pub use format::Format;
+pub use lookup::{Footprints, Lookup};
+pub use make::make_map;
 pub use map::{MapKind, MapRequest, View, Wrap};
 pub use policy::WritePolicy;
 pub use sample::SampleType;
+pub use system::TextureSystem;
+pub use texture::{Info, Texture};
 pub use write::{PackedRows, PictureSpec, PictureWriter};

@@ -8,9 +8,9 @@ use exr::meta::attribute::{ChannelDescription, IntegerBounds, LineOrder, SampleT
 use exr::meta::header::Header;
 use exr::meta::{BlockDescription, MetaData, magic_number};
 use exr::prelude::{Compression, Vec2};
-use glam::{Mat4, Vec3};
 
 use super::{PackedRows, PictureSpec};
+use crate::View;
 use crate::error::Cause;
 
 pub struct Packer {
@@ -40,11 +40,9 @@ impl Packer {
         attributes.layer_position = Vec2(spec.window.left, spec.window.top);
         attributes.software_name = Text::new_or_none("Tomales");
         if let Some(view) = spec.view {
-            let screen_to_ndc = Mat4::from_translation(Vec3::new(0.5, 0.5, 0.0))
-                * Mat4::from_scale(Vec3::new(0.5, -0.5, 1.0));
             attributes.world_to_camera = Some(view.world_to_camera.to_cols_array());
             attributes.world_to_normalized_device =
-                Some((screen_to_ndc * view.world_to_screen).to_cols_array());
+                Some((View::SCREEN_TO_NDC * view.world_to_screen).to_cols_array());
         }
         Ok(Self { header: [header], order })
     }

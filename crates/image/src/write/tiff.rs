@@ -62,7 +62,7 @@ fn head<K: TiffKind>(spec: &PictureSpec, first_strip: usize) -> Result<Vec<u8>, 
         directory.write_tag(tags::FULL_HEIGHT, spec.resolution[1])?;
     }
     if let Some(view) = &spec.view {
-        tags::write_view(&mut directory, view)?;
+        tags::write_view(&mut directory, &view.cropped(window, spec.resolution))?;
     }
     directory.finish()?;
     Ok(bytes.into_inner())
