@@ -1,8 +1,10 @@
 //! Primitives, splitting and dicing for the Tomales renderer.
 
 mod curves;
+pub mod dice;
 mod error;
 mod face;
+mod hierarchy;
 mod mesh;
 mod nurbs;
 mod patch;
@@ -19,6 +21,7 @@ mod variable;
 pub use curves::{Curves, Segment};
 pub use error::ShapeError;
 pub use face::{Domain, Face, MAX_ORDER, Net, Vertices, Wanted};
+pub use hierarchy::{Cluster, Hierarchy};
 pub use mesh::Mesh;
 pub use nurbs::Knots;
 pub use patch::PatchAxis;

@@ -1,5 +1,8 @@
 //! A primitive as the scene describes it, in object space. Each kind's constructors are in its own file.
 
+use std::sync::{Arc, OnceLock};
+
+use crate::dice::Clusters;
 use crate::{Curves, Mesh, Points, Surface, Variable};
 
 #[derive(Debug)]
@@ -7,6 +10,8 @@ pub struct Shape {
     pub form: Form,
     /// Every primitive variable but the positions and widths, which the form holds.
     pub variables: Vec<Variable>,
+    /// Built on first use, and shared by all instances.
+    pub(crate) clusters: OnceLock<Arc<Clusters>>,
 }
 
 #[derive(Debug)]
@@ -19,7 +24,7 @@ pub enum Form {
 
 impl Shape {
     pub(crate) fn new(form: Form, variables: Vec<Variable>) -> Self {
-        Self { form, variables }
+        Self { form, variables, clusters: OnceLock::new() }
     }
 
     /// Whether the two can be keys of one deforming shape: their parts and variables correspond.

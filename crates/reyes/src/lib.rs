@@ -1,1 +1,73 @@
-//! The Reyes hider of the Tomales renderer.
+//! The Reyes hider (Cook, Carpenter and Catmull 1987).
+//!
+//! ```text
+//! bound -> cull -> split -+-> dice -> displace -> bust -> cull -> shade -> sample -> composite -> film
+//!   ^                     |
+//!   +---------------------+
+//! ```
+//!
+//! [`bucket`] runs that pipeline for one bucket of samples. All buckets share the [`split`] tree,
+//! so nothing is diced or shaded twice while memory lasts.
+
+mod bound;
+mod bucket;
+mod bust;
+mod composite;
+mod crowd;
+mod cull;
+mod displace;
+mod frame;
+mod motion;
+mod pattern;
+mod sample;
+mod schedule;
+mod shade;
+mod split;
+mod statistics;
+mod subject;
+mod visible;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use tomales_diagnostics::Log;
+use tomales_film::Film;
+use tomales_scene::Scene;
+
+use crate::bucket::Worker;
+use crate::frame::Frame;
+use crate::split::Tree;
+pub use crate::statistics::Statistics;
+use crate::statistics::Tally;
+
+pub struct Control<'a> {
+    pub log: &'a Log,
+    /// Told the share of the frame that is done.
+    pub progress: &'a (dyn Fn(f32) + Sync),
+    /// Once this is set, no further bucket is begun.
+    pub cancelled: &'a AtomicBool,
+    /// The bytes that grids may hold between buckets. Past that they are made again.
+    pub memory: usize,
+}
+
+/// Renders a frame to `film` on the current thread pool.
+pub fn render(scene: &Scene, film: &Film, control: &Control) -> Result<Statistics, tomales_film::Error> {
+    let frame = Frame::new(scene, film);
+    let mut tally = Tally::default();
+    let tree = Tree::new(&frame, &scene.objects, control.memory, &mut tally);
+    let failed = AtomicBool::new(false);
+    let stopped = || failed.load(Ordering::Relaxed) || control.cancelled.load(Ordering::Relaxed);
+    let results = rayon::broadcast(|_| -> Result<Tally, tomales_film::Error> {
+        let mut worker = Worker::new(&frame, &tree);
+        while let Some(job) = tree.schedule.claim() {
+            for pixels in tree.schedule.buckets(job).take_while(|_| !stopped()) {
+                worker.render(pixels, film).inspect_err(|_| failed.store(true, Ordering::Relaxed))?;
+            }
+            (control.progress)(tree.finish(job));
+        }
+        Ok(worker.tally)
+    });
+    for result in results {
+        tally.add(&result?);
+    }
+    Ok(tally.into_statistics(frame.displacements.report(control.log)))
+}

@@ -1,0 +1,195 @@
+//! Splitting shapes of many elements in space, and packing small elements into shared grids.
+
+use std::sync::Arc;
+
+use glam::{DMat4, Vec3};
+use smallvec::SmallVec;
+use tomales_math::Bounds;
+
+use super::patch::Patch;
+use super::{Dicer, Displace, GRID_POINTS, Part, Piece, Refined, Scratch};
+use crate::{Domain, Form, Hierarchy, Shape};
+
+/// Faces, segments of curves, or points.
+pub fn element_count(shape: &Shape) -> usize {
+    match &shape.form {
+        Form::Surface(surface) => surface.face_count(),
+        Form::Mesh(mesh) => mesh.face_count(),
+        Form::Curves(curves) => curves.segment_count(),
+        Form::Points(points) => points.positions.len(),
+    }
+}
+
+/// About a grid's worth of elements, if each is as small as its kind usually gets.
+fn leaf_size(shape: &Shape) -> usize {
+    match &shape.form {
+        Form::Surface(_) => 24,
+        Form::Mesh(_) => 128,
+        Form::Curves(_) => 24,
+        Form::Points(_) => 256,
+    }
+}
+
+/// In object space.
+#[inline]
+fn element_bounds(shape: &Shape, element: usize) -> Bounds {
+    match &shape.form {
+        Form::Surface(surface) => surface.face(element).bound(&Domain::UNIT),
+        Form::Mesh(mesh) => {
+            Bounds::of(mesh.vertices(element).map(|vertex| Vec3::from(mesh.positions[vertex as usize])))
+        }
+        Form::Curves(curves) => Bounds::of(curves.segment(element).control),
+        Form::Points(points) => Bounds::of([Vec3::from(points.positions[element])]),
+    }
+}
+
+/// The clusters of a shape, in object space. They bound the middles of curves and points, whose
+/// widths are not bent by the placement.
+#[derive(Debug)]
+pub struct Clusters {
+    /// Absent if the whole shape is one leaf.
+    hierarchy: Option<Hierarchy>,
+    widest: f32,
+}
+
+impl Clusters {
+    /// Shared among the instances of a shape; `None` for a small surface, which needs none.
+    pub fn of(keys: &[Arc<Shape>]) -> Option<Arc<Self>> {
+        let (count, leaf_size) = (element_count(&keys[0]), leaf_size(&keys[0]));
+        if count <= leaf_size && matches!(keys[0].form, Form::Surface(_) | Form::Mesh(_)) {
+            return None;
+        }
+        let build = || {
+            let bound = |element| {
+                keys.iter().map(|key| element_bounds(key, element)).fold(Bounds::EMPTY, Bounds::union)
+            };
+            let hierarchy = (count > leaf_size).then(|| Hierarchy::new(count, leaf_size, bound));
+            Arc::new(Self { hierarchy, widest: keys.iter().map(|key| widest(key)).fold(0.0, f32::max) })
+        };
+        Some(if let [shape] = keys { shape.clusters.get_or_init(build).clone() } else { build() })
+    }
+
+    pub fn root(&self) -> u32 {
+        self.hierarchy.as_ref().map_or(0, Hierarchy::root)
+    }
+}
+
+fn widest(shape: &Shape) -> f32 {
+    let elements = 0..element_count(shape);
+    match &shape.form {
+        Form::Curves(curves) => {
+            elements.flat_map(|index| curves.segment(index).widths).map(f32::abs).fold(0.0, f32::max)
+        }
+        Form::Points(points) => elements.map(|index| points.width(index).abs()).fold(0.0, f32::max),
+        Form::Surface(_) | Form::Mesh(_) => 0.0,
+    }
+}
+
+/// Elements gathered for one grid.
+pub struct Pack<T> {
+    items: Vec<T>,
+    bounds: Bounds,
+    points: usize,
+    part: fn(Vec<T>) -> Part,
+}
+
+impl<T> Pack<T> {
+    pub fn new(part: fn(Vec<T>) -> Part) -> Self {
+        Self { items: Vec::new(), bounds: Bounds::EMPTY, points: 0, part }
+    }
+
+    pub fn add(&mut self, item: T, points: usize, bounds: Bounds, dicer: &Dicer, pieces: &mut Vec<Piece>) {
+        if self.points + points > GRID_POINTS {
+            self.close(dicer, pieces);
+        }
+        self.items.push(item);
+        self.bounds = self.bounds.union(bounds);
+        self.points += points;
+    }
+
+    pub fn close(&mut self, dicer: &Dicer, pieces: &mut Vec<Piece>) {
+        let full = std::mem::replace(self, Self::new(self.part));
+        if !full.items.is_empty() {
+            pieces.push(dicer.piece(full.bounds, (full.part)(full.items)));
+        }
+    }
+}
+
+impl Dicer {
+    fn hierarchy(&self) -> Option<&Hierarchy> {
+        self.clusters.as_ref()?.hierarchy.as_ref()
+    }
+
+    pub(super) fn cluster(&self, index: u32) -> Piece {
+        let count = element_count(self.shape());
+        let placed = |bounds: Bounds, to_camera: &DMat4| bounds.transformed(to_camera);
+        let bounds = match (self.hierarchy(), &self.shape().form) {
+            (Some(hierarchy), _) => placed(hierarchy.cluster(index).bounds, &self.to_camera),
+            (None, Form::Surface(_)) if count == 1 => self.face_bounds(0, &self.face(0, 0), &Domain::UNIT),
+            (None, _) => {
+                let elements =
+                    |key: usize| (0..count).map(move |element| element_bounds(&self.keys[key], element));
+                placed(
+                    self.over_keys(|key| elements(key).fold(Bounds::EMPTY, Bounds::union)),
+                    &self.to_camera,
+                )
+            }
+        };
+        let width = self.clusters.as_ref().map_or(0.0, |clusters| clusters.widest * self.scale());
+        self.piece(bounds.padded(0.501 * width), Part::Cluster(index))
+    }
+
+    pub(super) fn split_cluster(
+        &self,
+        index: u32,
+        shader: &mut dyn Displace,
+        scratch: &mut Scratch,
+    ) -> Refined {
+        let all: SmallVec<[u32; 8]>;
+        let elements = match self.hierarchy() {
+            Some(hierarchy) => match hierarchy.grandchildren(index) {
+                Some(below) => return Refined::Split(below.map(|child| self.cluster(child)).collect()),
+                None => hierarchy.members(index),
+            },
+            None => {
+                all = (0..element_count(self.shape()) as u32).collect();
+                &all
+            }
+        };
+        let mut pieces = Vec::new();
+        match &self.shape().form {
+            Form::Points(_) => return Refined::Diced(self.dice_discs(elements, shader)),
+            Form::Curves(_) => self.pack_segments(elements, &mut pieces),
+            Form::Mesh(_)
+                if self.displacement.is_none() && !self.wants_neighbours && !self.wants_tangents =>
+            {
+                let large = self.pack_facets(elements, scratch, &mut pieces);
+                self.pack_faces(&large, shader, scratch, &mut pieces);
+            }
+            Form::Mesh(_) | Form::Surface(_) => self.pack_faces(elements, shader, scratch, &mut pieces),
+        }
+        Refined::Split(pieces)
+    }
+
+    /// Faces that look toward the eye are packed apart from the rest, which they often hide.
+    fn pack_faces(
+        &self,
+        faces: &[u32],
+        shader: &mut dyn Displace,
+        scratch: &mut Scratch,
+        pieces: &mut Vec<Piece>,
+    ) {
+        let mut packs = [Pack::new(Part::Panels), Pack::new(Part::Panels)];
+        for &index in faces {
+            let face = self.face(0, index);
+            let survey = self.survey(&Patch::whole(index), &face, shader, scratch);
+            if let Some(panel) = survey.panel() {
+                let (points, bounds) = (panel.points(), self.face_bounds(index, &face, &Domain::UNIT));
+                packs[usize::from(survey.faces_eye)].add(panel, points, bounds, self, pieces);
+            } else {
+                self.halve(&survey, &face, pieces);
+            }
+        }
+        packs.iter_mut().for_each(|pack| pack.close(self, pieces));
+    }
+}

@@ -1,0 +1,52 @@
+//! Dicing points: each is one shading point and one disc that faces the camera.
+
+use glam::Vec3;
+
+use super::sites::extend_planes;
+use super::{Dicer, Displace, Grid, Sites};
+use crate::{Form, Points};
+
+impl Dicer {
+    fn points(&self, key: usize) -> &Points {
+        match &self.keys[key].form {
+            Form::Points(points) => points,
+            _ => unreachable!("only points are diced into discs"),
+        }
+    }
+
+    pub(super) fn particle_sites(&self, key: usize, particles: &[u32]) -> Sites {
+        let (points, count) = (self.points(key), particles.len());
+        let place = |&particle: &u32| {
+            self.to_camera
+                .project_point3(Vec3::from(points.positions[particle as usize]).as_dvec3())
+                .as_vec3()
+        };
+        let mut sites = Sites { key, particles: particles.to_vec(), ..Sites::default() };
+        extend_planes(&mut sites.vertices.position, &particles.iter().map(place).collect::<Vec<_>>());
+        let constant = |direction: Vec3| direction.to_array().map(|component| vec![component; count]);
+        sites.vertices.normal = constant(Vec3::NEG_Z);
+        if self.wants_tangents {
+            (sites.vertices.u_tangent, sites.vertices.v_tangent) = (constant(Vec3::X), constant(Vec3::NEG_Y));
+        }
+        sites
+    }
+
+    pub(super) fn dice_discs(&self, particles: &[u32], shader: &mut dyn Displace) -> Box<Grid> {
+        let (points, half_scale) = (self.points(0), 0.5 * self.scale());
+        let mut grid = Box::new(Grid {
+            micropolygons: (0..particles.len() as u16).map(|vertex| [vertex; 4]).collect(),
+            radii: particles
+                .iter()
+                .map(|&particle| points.width(particle as usize).abs() * half_scale)
+                .collect(),
+            ..Grid::default()
+        });
+        for key in 0..self.keys.len() {
+            let mut sites = self.particle_sites(key, particles);
+            self.displace(&mut sites, shader);
+            let positions = sites.positions().collect();
+            grid.add_key(sites, positions);
+        }
+        grid
+    }
+}

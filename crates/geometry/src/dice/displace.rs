@@ -1,0 +1,218 @@
+//! Displacement that never tears, in camera space.
+//!
+//! A border vertex is displaced by itself, from nothing but its place on the surface, so every grid
+//! that shares it moves it alike. No point moves further than the bound that culling relied on.
+
+use glam::Vec3;
+use tomales_math::hash::Stream;
+
+use super::sites::{Axis, Layout, set_vector, vector_at, vectors};
+use super::{Dicer, POSITIONS, Sites};
+use crate::{Face, Vertices, Wanted};
+
+/// A displacement shader.
+pub trait Displace {
+    /// Changes the positions and `shading_normal` of the shading points of a grid.
+    fn displace(&mut self, dicer: &Dicer, sites: &mut Sites);
+
+    /// Changes positions alone.
+    fn displace_positions(&mut self, dicer: &Dicer, sites: &mut Sites);
+}
+
+/// How far an object's points move, in camera space.
+#[derive(Clone, Copy, Debug)]
+pub struct Displacement {
+    /// Nothing moves further than this.
+    pub bound: f32,
+    /// The furthest that a probe moved.
+    pub found: f32,
+    /// Whether positions depend on derivatives or on the spacing of points.
+    pub uses_neighbours: bool,
+}
+
+/// Points on one face.
+type Run<'a> = (u32, &'a [[f64; 2]]);
+
+impl Displacement {
+    pub(super) fn is_near_eye(&self, point: Vec3) -> bool {
+        point.length() < 8.0 * self.found
+    }
+}
+
+impl Dicer {
+    /// Declares that the object is displaced.
+    pub fn set_displacement(&mut self, displacement: Displacement) {
+        // Shaders work in single precision, far from the eye perhaps: closer than this, their
+        // rounding would be measured as detail.
+        let noise = 1e-4 * self.to_camera.w_axis.truncate().length() as f32;
+        self.ruler = self.ruler.with_floor(noise.max(displacement.found / 256.0));
+        self.displacement = Some(displacement);
+    }
+
+    /// The furthest that `shader` moves any of about `count` points spread over the object.
+    pub fn probe_displacement(&self, count: usize, shader: &mut dyn Displace) -> f32 {
+        let elements = super::cluster::element_count(self.shape());
+        let chosen = elements.min(count / 9);
+        let side = (count / chosen.max(1)).isqrt();
+        let mut random = Stream::new(0);
+        let mut furthest = 0.0_f32;
+        for element in (0..chosen).map(|index| (index * elements / chosen) as u32) {
+            // Lattices of uneven steps do not fall into step with a periodic pattern.
+            let mut steps = |first: usize| {
+                let place = |step: usize| step as f64 + f64::from(random.between(-0.5, 0.5));
+                let places = (first..side.min(first + 32) + 1).map(place);
+                places.map(|place| (place / side as f64).clamp(0.0, 1.0)).collect()
+            };
+            for block in 0..side.div_ceil(32).pow(2) {
+                let (column, row) = (block % side.div_ceil(32), block / side.div_ceil(32));
+                let mut sites = self.probe_sites(element, &[steps(32 * column), steps(32 * row)]);
+                let before: Vec<Vec3> = sites.positions().collect();
+                shader.displace_positions(self, &mut sites);
+                let moves = sites.positions().zip(before).map(|(after, before)| after.distance(before));
+                furthest = moves.filter(|distance| distance.is_finite()).fold(furthest, f32::max);
+            }
+        }
+        furthest
+    }
+
+    fn probe_sites(&self, element: u32, steps: &[super::sites::Steps; 2]) -> Sites {
+        let mut sites = Sites::default();
+        match &self.shape().form {
+            crate::Form::Points(_) => return self.particle_sites(0, &[element]),
+            crate::Form::Curves(_) => self.evaluate_ribbon(0, element, steps, &mut sites.vertices),
+            _ => self.face(0, element).evaluate(&steps[0], &steps[1], self.wanted(), &mut sites.vertices),
+        }
+        sites.push_lattice(element, steps);
+        self.orient(&mut sites);
+        sites
+    }
+
+    /// Displaces the shading points of a grid, and turns their geometric normals to match.
+    pub(super) fn displace(&self, sites: &mut Sites, shader: &mut dyn Displace) {
+        let Some(displacement) = self.displacement else { return };
+        let before = sites.vertices.position.clone();
+        shader.displace(self, sites);
+        hold(sites, &before, displacement.bound);
+        let tangent = |axis: Axis| {
+            sites.vertices.position.each_ref().map(|values| {
+                let mut slopes = vec![0.0; values.len()];
+                self.differentiate(sites, axis, values, &mut slopes);
+                slopes
+            })
+        };
+        let (across, along) = (tangent(Axis::U), tangent(Axis::V));
+        for (index, (across, along)) in vectors(&across).zip(vectors(&along)).enumerate() {
+            if let Some(normal) = across.cross(along).try_normalize() {
+                set_vector(&mut sites.vertices.normal, index, normal * self.orientation());
+            }
+        }
+    }
+
+    /// Appends the positions, after displacement, of points that have no lattice around them.
+    pub(super) fn scattered_positions(
+        &self,
+        key: usize,
+        runs: &[Run],
+        shader: &mut dyn Displace,
+        out: &mut Vec<Vec3>,
+    ) {
+        let count = runs.iter().map(|(_, parameters)| parameters.len()).sum();
+        let Some(displacement) = self.displacement else {
+            let mut vertices =
+                Vertices { position: [(); 3].map(|()| Vec::with_capacity(count + 8)), ..Vertices::default() };
+            for &(face, parameters) in runs {
+                self.face(key, face).evaluate_points(parameters, POSITIONS, &mut vertices);
+            }
+            out.extend(vectors(&vertices.position));
+            return;
+        };
+        let mut sites = Sites::with_capacity(key, count, self.wanted());
+        for &(index, parameters) in runs {
+            let face = self.face(key, index);
+            if displacement.uses_neighbours {
+                self.push_with_neighbours(&mut sites, index, &face, parameters);
+            } else {
+                face.evaluate_points(parameters, self.wanted(), &mut sites.vertices);
+                sites.push_scattered(index, parameters, Layout::Scattered);
+            }
+        }
+        self.orient(&mut sites);
+        let before = sites.vertices.position.clone();
+        shader.displace_positions(self, &mut sites);
+        hold(&mut sites, &before, displacement.bound);
+        for (span, (_, parameters)) in sites.spans.iter().zip(runs) {
+            out.extend(
+                span.points().take(parameters.len()).map(|index| vector_at(&sites.vertices.position, index)),
+            );
+        }
+    }
+
+    /// Adds points with two neighbours each, a shading step away. On the rim of a face the next
+    /// face would choose other neighbours, so there they differ in position only, by a frame that
+    /// the normal fixes.
+    fn push_with_neighbours(&self, sites: &mut Sites, index: u32, face: &Face, parameters: &[[f64; 2]]) {
+        /// What a step is said to be where no parameter changes.
+        const NOMINAL_STEP: f32 = 1e-3;
+        let wanted = Wanted { normals: true, tangents: true };
+        let on_rim = |point: &[f64; 2]| point.iter().any(|&parameter| parameter == 0.0 || parameter == 1.0);
+        let (first, count) = (sites.len(), parameters.len());
+        face.evaluate_points(parameters, wanted, &mut sites.vertices);
+        let mut all = parameters.to_vec();
+        for axis in 0..2 {
+            for (point, &start) in (first..).zip(parameters) {
+                let Vertices { position, u_tangent, v_tangent, .. } = &sites.vertices;
+                let speed = vector_at([u_tangent, v_tangent][axis], point).length();
+                let step = f64::from(self.ruler.step_at(vector_at(position, point)) / speed).min(0.25);
+                let mut neighbour = start;
+                neighbour[axis] += if on_rim(&start) { 0.0 } else { step.copysign(0.5 - start[axis]) };
+                all.push(neighbour);
+            }
+            face.evaluate_points(&all[count * (1 + axis)..], wanted, &mut sites.vertices);
+        }
+        sites.push_scattered(index, &all, Layout::Offset);
+        let extents = [Axis::U, Axis::V].map(|axis| self.extent(&sites.spans[sites.spans.len() - 1], axis));
+        for (offset, start) in parameters.iter().enumerate() {
+            let step =
+                |axis: usize| (all[count * (1 + axis) + offset][axis] - start[axis]) as f32 * extents[axis];
+            sites.offsets.push(if on_rim(start) { [NOMINAL_STEP; 2] } else { [step(0), step(1)] });
+            if on_rim(start) {
+                let position = vector_at(&sites.vertices.position, first + offset);
+                let (across, along) =
+                    vector_at(&sites.vertices.normal, first + offset).any_orthonormal_pair();
+                for (copy, direction) in [(1, across), (2, along)] {
+                    let neighbour = position + direction * self.ruler.step_at(position);
+                    set_vector(&mut sites.vertices.position, first + copy * count + offset, neighbour);
+                }
+            }
+        }
+        (0..2).for_each(|_| sites.offsets.extend_from_within(first..first + count));
+    }
+}
+
+/// Pulls back points that moved further than `bound`, and puts back those that went nowhere real.
+fn hold(sites: &mut Sites, before: &[Vec<f32>; 3], bound: f32) {
+    // Rounding must not carry a held point past the bound.
+    let limit = 0.999 * bound;
+    // As bits, lengths keep their order and NaN is the longest.
+    let moves = sites
+        .positions()
+        .zip(vectors(before))
+        .map(|(after, before)| after.distance_squared(before).to_bits());
+    sites.furthest_move = f32::from_bits(moves.max().unwrap_or(0)).sqrt();
+    if sites.furthest_move <= limit {
+        return;
+    }
+    sites.furthest_move = 0.0;
+    for (index, before) in vectors(before).enumerate() {
+        let after = vector_at(&sites.vertices.position, index);
+        let distance = after.distance(before);
+        if !distance.is_finite() {
+            set_vector(&mut sites.vertices.position, index, before);
+            continue;
+        }
+        sites.furthest_move = sites.furthest_move.max(distance);
+        if distance > limit {
+            set_vector(&mut sites.vertices.position, index, before + (after - before) * (limit / distance));
+        }
+    }
+}

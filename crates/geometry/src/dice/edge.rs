@@ -1,0 +1,97 @@
+//! The dicing rate of an edge, computed from that edge alone.
+//!
+//! Both patches along an edge therefore cut it at the same places, whatever their own rates are
+//! (DiagSplit, Fisher et al. 2009). Rates are powers of two, so halving a patch lands on a vertex
+//! of its edge, and patches stay rectangles in parameter space.
+
+use glam::Vec3;
+
+/// The most micropolygons along one side of a panel.
+pub const MOST_CELLS: f32 = 32.0;
+/// A micropolygon turns by at most this many radians, however small it is on screen. Without it, a
+/// closed surface smaller than a pixel would be diced flat and vanish.
+const GREATEST_TURN: f32 = 0.6;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Edge {
+    /// Too long for one panel, or not yet measured.
+    Open,
+    /// This many equal steps of the parameter.
+    Cut(u8),
+    /// A single point, like the pole of a sphere.
+    Collapsed,
+}
+
+impl Edge {
+    pub fn half(self) -> Self {
+        match self {
+            Self::Cut(segments) => Self::Cut(segments.div_ceil(2)),
+            other => other,
+        }
+    }
+
+    pub fn segments(self) -> u8 {
+        match self {
+            Self::Open => MOST_CELLS as u8,
+            Self::Cut(segments) => segments,
+            Self::Collapsed => 1,
+        }
+    }
+}
+
+/// The exponent of the power of two nearest to a length in shading steps.
+pub fn level(length: f32) -> u32 {
+    ((length * std::f32::consts::SQRT_2) as u32).max(1).ilog2()
+}
+
+/// Five probes at equal steps along a curve, with the lengths of the four chords between them.
+pub struct Line {
+    pub points: [Vec3; 5],
+    pub lengths: [f32; 4],
+}
+
+impl Line {
+    /// The largest second difference, and the largest first difference.
+    fn differences(&self) -> (f32, f32) {
+        let [a, b, c, d, e] = self.points;
+        let second = [(a + c) - 2.0 * b, (b + d) - 2.0 * c, (c + e) - 2.0 * d];
+        let longest =
+            |vectors: &[Vec3]| vectors.iter().map(|v| v.length_squared()).fold(0.0, f32::max).sqrt();
+        (longest(&second), longest(&[b - a, c - b, d - c, e - d]))
+    }
+
+    fn rounding(&self) -> f32 {
+        4.0 * f32::EPSILON * self.points[0].abs().max(self.points[4].abs()).max_element()
+    }
+
+    /// How far the curve turns in all, in radians; exactly 0 if it is straight.
+    pub fn turn(&self) -> f32 {
+        let (second, first) = self.differences();
+        if second > self.rounding() { 4.0 * second / first } else { 0.0 }
+    }
+
+    pub fn is_collapsed(&self) -> bool {
+        let rounding = self.rounding();
+        self.points.iter().all(|&point| point.abs_diff_eq(self.points[2], rounding))
+    }
+
+    fn longest(&self) -> f32 {
+        self.lengths.iter().copied().fold(0.0, f32::max)
+    }
+
+    /// The micropolygons that the curve needs as a row or column of a panel: one a step on average,
+    /// and none much longer.
+    pub fn cells(&self) -> f32 {
+        self.lengths.iter().sum::<f32>().max(3.0 * self.longest()).max(self.turn() / GREATEST_TURN)
+    }
+
+    /// The curve as an edge. A straight one goes by the length from `end_to_end`, as polygons' do.
+    pub fn edge(&self, end_to_end: f32) -> Edge {
+        if self.is_collapsed() {
+            return Edge::Collapsed;
+        }
+        let turn = self.turn();
+        let length = if turn == 0.0 { end_to_end } else { (4.0 * self.longest()).max(turn / GREATEST_TURN) };
+        if length > MOST_CELLS * 1.4 { Edge::Open } else { Edge::Cut(1 << level(length)) }
+    }
+}

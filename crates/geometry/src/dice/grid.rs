@@ -1,0 +1,60 @@
+//! A grid: points to shade, and the micropolygons between them, in camera space.
+
+use std::ops::{Add, Mul, Sub};
+
+use glam::Vec3;
+use smallvec::SmallVec;
+
+use super::Sites;
+
+/// The first vertices of a grid are its shading points. The rest lie on its borders, where they
+/// meet other grids, and take their shading from two shading points each.
+#[derive(Debug, Default)]
+pub struct Grid {
+    pub sites: Sites,
+    /// For each vertex after the shading points.
+    pub blends: Vec<Blend>,
+    /// Every vertex, displaced, at each key of the deformation.
+    pub positions: SmallVec<[Vec<Vec3>; 1]>,
+    /// Each is the triangles `0 1 2` and `0 2 3`, anticlockwise in `(u, v)`. A lone triangle repeats
+    /// its last vertex, and a disc its only one.
+    pub micropolygons: Vec<[u16; 4]>,
+    /// For each vertex, if the micropolygons are discs that face the camera; otherwise empty.
+    pub radii: Vec<f32>,
+    /// The furthest that displacement asked to move a shading point.
+    pub furthest_move: f32,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Blend {
+    pub from: u16,
+    pub to: u16,
+    /// Of `to`.
+    pub share: f32,
+}
+
+/// A value that can be interpolated.
+pub trait Linear: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Output = Self> {}
+
+impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Linear for T {}
+
+impl Blend {
+    /// Extends values at a grid's shading points to all its vertices.
+    pub fn extend<T: Linear>(blends: &[Self], values: &mut Vec<T>) {
+        for blend in blends {
+            let (from, to) = (values[usize::from(blend.from)], values[usize::from(blend.to)]);
+            values.push(from + (to - from) * blend.share);
+        }
+    }
+}
+
+impl Grid {
+    /// Adds the next key of the deformation. The first is the one that is shaded.
+    pub(super) fn add_key(&mut self, sites: Sites, positions: Vec<Vec3>) {
+        self.furthest_move = self.furthest_move.max(sites.furthest_move);
+        if self.positions.is_empty() {
+            self.sites = sites;
+        }
+        self.positions.push(positions);
+    }
+}

@@ -1,0 +1,198 @@
+//! From shapes to grids of micropolygons, in camera space.
+//!
+//! A [`Dicer`] refines a [`Piece`] of a shape into smaller pieces or into a [`Grid`]:
+//!
+//! ```text
+//! cluster --> clusters                          nearby faces, curves or points
+//!         --> patches --> patches --> grid      faces too large for one grid
+//!         --> strands --> strands --> grid      curves too large for one grid
+//!         --> panels  --> grid                  small faces or curves, many to a grid
+//!         --> facets  --> grid                  tiny flat triangles
+//!         --> grid                              points
+//! ```
+//!
+//! No step discards anything, and no step depends on a bucket or a crop.
+
+mod cluster;
+mod discs;
+mod displace;
+mod edge;
+mod facets;
+mod grid;
+mod panel;
+mod patch;
+mod ribbon;
+mod ruler;
+mod sites;
+mod stitch;
+mod variables;
+
+use std::sync::Arc;
+
+use glam::{Affine3A, DMat4, Vec3};
+use smallvec::SmallVec;
+use tomales_math::Bounds;
+
+pub(crate) use self::cluster::Clusters;
+pub use self::displace::{Displace, Displacement};
+pub use self::grid::{Blend, Grid, Linear};
+pub use self::ruler::{Frustum, Ruler};
+pub use self::sites::{Axis, Sites};
+use self::{facets::Facet, panel::Panel, patch::Patch};
+use crate::{Domain, Face, Form, Shape, Surface, Vertices, Wanted};
+
+/// A grid takes no further panel or facet once it has this many shading points. Shaders want
+/// hundreds; with many more, their registers leave the cache and too much that is hidden is shaded.
+const GRID_POINTS: usize = 640;
+
+const POSITIONS: Wanted = Wanted { normals: false, tangents: false };
+
+/// Everything that decides how one object is split and diced.
+#[derive(Debug)]
+pub struct Dicer {
+    /// The shape at each key of its deformation.
+    keys: SmallVec<[Arc<Shape>; 1]>,
+    clusters: Option<Arc<Clusters>>,
+    to_camera: DMat4,
+    pub ruler: Ruler,
+    /// Carries camera-space points to where the object's placement has them at the shutter's other end.
+    pub travel: Option<Affine3A>,
+    /// Whether the geometric normal points against `dPdu ^ dPdv`.
+    pub reversed: bool,
+    displacement: Option<Displacement>,
+    pub wants_tangents: bool,
+    /// Whether shading points need neighbours, for derivatives.
+    pub wants_neighbours: bool,
+}
+
+/// A part of a shape.
+#[derive(Debug)]
+pub struct Piece {
+    /// Holds the part at every key of its deformation, after displacement.
+    pub bounds: Bounds,
+    part: Part,
+}
+
+#[derive(Debug)]
+enum Part {
+    Cluster(u32),
+    Patch(Patch),
+    Strand { segment: u32, domain: Domain },
+    Panels(Vec<Panel>),
+    Ribbons(Vec<Panel>),
+    Facets(Vec<Facet>),
+}
+
+#[derive(Debug)]
+pub enum Refined {
+    Split(Vec<Piece>),
+    Diced(Box<Grid>),
+}
+
+/// Buffers that one thread reuses.
+#[derive(Debug, Default)]
+pub struct Scratch {
+    probes: Vertices,
+    chords: Vec<[u16; 2]>,
+    lengths: Vec<f32>,
+    points: [Vec<Vec3>; 2],
+    patterns: facets::Patterns,
+}
+
+impl Dicer {
+    /// `keys` must be one or more shapes of the same topology.
+    pub fn new(keys: impl IntoIterator<Item = Arc<Shape>>, to_camera: DMat4, ruler: Ruler) -> Self {
+        let keys: SmallVec<[Arc<Shape>; 1]> = keys.into_iter().collect();
+        Self {
+            clusters: Clusters::of(&keys),
+            keys,
+            to_camera,
+            ruler,
+            travel: None,
+            reversed: false,
+            displacement: None,
+            wants_tangents: false,
+            wants_neighbours: false,
+        }
+    }
+
+    pub fn shape(&self) -> &Shape {
+        &self.keys[0]
+    }
+
+    pub fn to_camera(&self) -> &DMat4 {
+        &self.to_camera
+    }
+
+    /// 1 where the geometric normal points along `dPdu ^ dPdv`, and -1 where it points against it.
+    pub fn orientation(&self) -> f32 {
+        if self.reversed && self.surface(0).is_some() { -1.0 } else { 1.0 }
+    }
+
+    pub fn whole(&self) -> Piece {
+        self.cluster(self.clusters.as_ref().map_or(0, |clusters| clusters.root()))
+    }
+
+    pub fn refine(&self, piece: &Piece, shader: &mut dyn Displace, scratch: &mut Scratch) -> Refined {
+        let refined = match &piece.part {
+            Part::Cluster(index) => self.split_cluster(*index, shader, scratch),
+            Part::Patch(patch) => self.split_patch(patch, shader, scratch),
+            Part::Strand { segment, domain } => self.split_strand(*segment, domain),
+            Part::Panels(panels) => return Refined::Diced(self.dice_panels(panels, shader)),
+            Part::Ribbons(panels) => return Refined::Diced(self.dice_ribbons(panels, shader)),
+            Part::Facets(facets) => return Refined::Diced(self.dice_facets(facets, scratch)),
+        };
+        match refined {
+            Refined::Split(pieces) if pieces.len() == 1 => self.refine(&pieces[0], shader, scratch),
+            refined => refined,
+        }
+    }
+
+    /// A piece from its bounds before displacement.
+    fn piece(&self, bounds: Bounds, part: Part) -> Piece {
+        Piece {
+            bounds: bounds.padded(self.displacement.map_or(0.0, |displacement| displacement.bound)),
+            part,
+        }
+    }
+
+    fn last_key(&self) -> usize {
+        self.keys.len() - 1
+    }
+
+    fn moves(&self) -> bool {
+        self.travel.is_some() || self.keys.len() > 1
+    }
+
+    /// Where a point of the last key is at the shutter's other end.
+    fn travelled(&self, point: Vec3) -> Vec3 {
+        self.travel.map_or(point, |travel| travel.transform_point3(point))
+    }
+
+    fn over_keys(&self, bound: impl Fn(usize) -> Bounds) -> Bounds {
+        (0..self.keys.len()).map(bound).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    fn surface(&self, key: usize) -> Option<&dyn Surface> {
+        match &self.keys[key].form {
+            Form::Surface(surface) => Some(surface.as_ref()),
+            Form::Mesh(mesh) => Some(mesh),
+            Form::Curves(_) | Form::Points(_) => None,
+        }
+    }
+
+    fn face(&self, key: usize, index: u32) -> Face {
+        let surface = self.surface(key).expect("only surfaces are cut into patches and panels");
+        surface.face(index as usize).transformed(&self.to_camera)
+    }
+
+    /// How much the placement enlarges lengths, on average.
+    fn scale(&self) -> f32 {
+        let axes = [self.to_camera.x_axis, self.to_camera.y_axis, self.to_camera.z_axis];
+        axes.iter().map(|axis| axis.truncate().length()).sum::<f64>() as f32 / 3.0
+    }
+
+    fn wanted(&self) -> Wanted {
+        Wanted { normals: true, tangents: self.wants_tangents }
+    }
+}

@@ -1,0 +1,250 @@
+//! Splitting and dicing curves as flat ribbons, which face the eye unless the curves have normals.
+//! `u` runs across a ribbon and `v` along it.
+
+use glam::{DMat3, Vec3, Vec3A};
+use smallvec::SmallVec;
+use tomales_math::Bounds;
+
+use super::cluster::Pack;
+use super::edge::{Line, MOST_CELLS};
+use super::panel::{Border, Panel};
+use super::patch::{halves, quarters};
+use super::sites::{Steps, extend_planes};
+use super::variables::normal_transform;
+use super::{Dicer, Displace, GRID_POINTS, Grid, Part, Piece, Refined, Sites};
+use crate::{Class, Curves, Domain, Form, Segment, Vertices};
+
+/// A segment up to this many panels long is cut at once, with no further measuring.
+const MOST_PARTS: usize = 4;
+/// The split limit: a parameter interval this short is diced, however long it looks.
+const SHORTEST: f64 = 1.0 / (1 << 18) as f64;
+
+/// One segment of a curve in camera space.
+struct Spine {
+    control: [Vec3A; 4],
+    widths: [f32; 2],
+    /// The directions at the two ends, shared with joined segments so that the ribbon has no gap.
+    joints: [Vec3A; 2],
+    normals: Option<[Vec3A; 2]>,
+    perspective: bool,
+}
+
+/// A line across a ribbon.
+struct Rung {
+    middle: Vec3A,
+    /// From one rim to the other.
+    across: Vec3A,
+    tangent: Vec3A,
+    normal: Vec3A,
+}
+
+/// The polar form of a cubic Bézier curve.
+fn blossom([a, b, c, d]: [Vec3A; 4], [first, second, third]: [f32; 3]) -> Vec3A {
+    let (a, b, c) = (a.lerp(b, first), b.lerp(c, first), c.lerp(d, first));
+    a.lerp(b, second).lerp(b.lerp(c, second), third)
+}
+
+/// The unit directions at the ends of a Bézier curve, also where control points repeat.
+fn end_directions([a, b, c, d]: [Vec3A; 4]) -> [Vec3A; 2] {
+    let first_of =
+        |chords: [Vec3A; 3]| chords.into_iter().find_map(Vec3A::try_normalize).unwrap_or(Vec3A::ZERO);
+    [first_of([b - a, c - a, d - a]), first_of([d - c, d - b, d - a])]
+}
+
+impl Spine {
+    #[inline]
+    fn rung(&self, v: f32) -> Rung {
+        let [a, b, c, d] = self.control;
+        let (a, b, c) = (a.lerp(b, v), b.lerp(c, v), c.lerp(d, v));
+        let (before, after) = (a.lerp(b, v), b.lerp(c, v));
+        let (middle, tangent) = (before.lerp(after, v), 3.0 * (after - before));
+        let direction = if v == 0.0 || v == 1.0 { self.joints[v as usize] } else { tangent };
+        let facing = match self.normals {
+            Some([start, end]) => start.lerp(end, v),
+            None if self.perspective => -middle,
+            None => Vec3A::NEG_Z,
+        };
+        let side = direction.cross(facing).normalize_or(Vec3A::X);
+        let width = self.widths[0] + (self.widths[1] - self.widths[0]) * v;
+        Rung {
+            middle,
+            across: side * width,
+            tangent,
+            normal: side.cross(direction).normalize_or(Vec3A::NEG_Z),
+        }
+    }
+
+    fn bounds(&self, domain: &Domain) -> Bounds {
+        let [start, end] = domain.v.map(|v| v as f32);
+        let hull = [[start, start, start], [start, start, end], [start, end, end], [end, end, end]];
+        let bounds = Bounds::of(hull.map(|parameters| blossom(self.control, parameters).into()));
+        let rounding = 8.0 * f32::EPSILON * self.control[0].abs().max(self.control[3].abs()).max_element();
+        bounds.padded(0.501 * self.widths[0].abs().max(self.widths[1].abs()) + rounding)
+    }
+}
+
+impl Dicer {
+    fn curves(&self, key: usize) -> &Curves {
+        match &self.keys[key].form {
+            Form::Curves(curves) => curves,
+            _ => unreachable!("only curves are cut into ribbons"),
+        }
+    }
+
+    fn spine(&self, key: usize, index: u32) -> Spine {
+        let curves = self.curves(key);
+        let placed = |segment: &Segment| {
+            segment.control.map(|point| self.to_camera.project_point3(point.as_dvec3()).as_vec3().into())
+        };
+        let segment = curves.segment(index as usize);
+        let control = placed(&segment);
+        let mut joints = end_directions(control);
+        for (end, joined) in [segment.previous, segment.next].into_iter().enumerate() {
+            if let Some(joined) = joined {
+                let sum = joints[end] + end_directions(placed(&curves.segment(joined as usize)))[1 - end];
+                joints[end] = sum.normalize_or(joints[end]);
+            }
+        }
+        let given =
+            self.keys[key].variables.iter().find(|variable| &*variable.name == "N" && variable.width() == 3);
+        let normals = given.map(|variable| {
+            let to_camera = normal_transform(DMat3::from_mat4(self.to_camera));
+            let at = |element: u32| to_camera * Vec3A::from_slice(&variable.floats[3 * element as usize..]);
+            [0, 1].map(|end| match variable.class {
+                Class::Constant => at(0),
+                Class::Uniform => at(segment.uniform),
+                Class::Vertex => {
+                    let weights = curves.vertex_weights(end as f32);
+                    segment
+                        .vertices
+                        .into_iter()
+                        .zip(weights)
+                        .map(|(vertex, weight)| at(vertex) * weight)
+                        .sum()
+                }
+                _ => at(segment.varying[end]),
+            })
+        });
+        let widths = segment.widths.map(|width| width * self.scale());
+        Spine { control, widths, joints, normals, perspective: self.ruler.perspective() }
+    }
+
+    fn spine_bounds(&self, index: u32, spine: &Spine, domain: &Domain) -> Bounds {
+        self.over_keys(
+            |key| if key == 0 { spine.bounds(domain) } else { self.spine(key, index).bounds(domain) },
+        )
+    }
+
+    /// The micropolygons that part of a ribbon needs, across and along.
+    fn ribbon_cells(&self, index: u32, spine: &Spine, domain: &Domain) -> [f32; 2] {
+        const CHORDS: [[u16; 2]; 7] = [[0, 1], [1, 2], [2, 3], [3, 4], [0, 5], [2, 6], [4, 7]];
+        // Five probes down the middle of the part, and the part's width beside three of them.
+        let probes = |spine: &Spine| -> [Vec3; 8] {
+            let (offset, share) =
+                ((0.5 * (domain.u[0] + domain.u[1]) - 0.5) as f32, (domain.u[1] - domain.u[0]) as f32);
+            let rungs = quarters(domain.v).map(|v| spine.rung(v as f32));
+            std::array::from_fn(|probe| match probe.checked_sub(5) {
+                None => (rungs[probe].middle + rungs[probe].across * offset).into(),
+                Some(beside) => {
+                    (rungs[2 * beside].middle + rungs[2 * beside].across * (offset + share)).into()
+                }
+            })
+        };
+        let points = probes(spine);
+        let later = self
+            .moves()
+            .then(|| probes(&self.spine(self.last_key(), index)).map(|point| self.travelled(point)));
+        let mut lengths = [0.0; 7];
+        self.ruler.measure(&points, later.as_ref().map(|later| &later[..]), &CHORDS, &mut lengths);
+        let line =
+            Line { points: std::array::from_fn(|i| points[i]), lengths: std::array::from_fn(|i| lengths[i]) };
+        let across = lengths[4].max(lengths[5]).max(lengths[6]);
+        // The outer rim of a bend is longer than its middle.
+        [across, line.cells() + 0.5 * across * line.turn()].map(|cells| cells.ceil().max(1.0))
+    }
+
+    /// Parts at the same place along their curves are packed together, since they tend to be near.
+    pub(super) fn pack_segments(&self, segments: &[u32], pieces: &mut Vec<Piece>) {
+        let mut packs: [Pack<Panel>; MOST_PARTS] = std::array::from_fn(|_| Pack::new(Part::Ribbons));
+        for &segment in segments {
+            let spine = self.spine(0, segment);
+            let [across, along] = self.ribbon_cells(segment, &spine, &Domain::UNIT);
+            let parts = (along / MOST_CELLS).ceil();
+            if parts > MOST_PARTS as f32 || across > 8.0 {
+                let bounds = self.spine_bounds(segment, &spine, &Domain::UNIT);
+                pieces.push(self.piece(bounds, Part::Strand { segment, domain: Domain::UNIT }));
+                continue;
+            }
+            for (part, pack) in packs.iter_mut().enumerate().take(parts as usize) {
+                let domain = Domain {
+                    u: Domain::UNIT.u,
+                    v: [part, part + 1].map(|end| end as f64 / f64::from(parts)),
+                };
+                let cells = [across as u16, (along / parts).ceil() as u16];
+                let panel = Panel { element: segment, domain, cells, border: Border::Free };
+                let (points, bounds) = (panel.points(), self.spine_bounds(segment, &spine, &domain));
+                pack.add(panel, points, bounds, self, pieces);
+            }
+        }
+        packs.iter_mut().for_each(|pack| pack.close(self, pieces));
+    }
+
+    pub(super) fn split_strand(&self, segment: u32, domain: &Domain) -> Refined {
+        let spine = self.spine(0, segment);
+        let cells = self.ribbon_cells(segment, &spine, domain);
+        let axis = usize::from(cells[1] >= cells[0]);
+        let [start, end] = [domain.u, domain.v][axis];
+        let fits = cells[axis] <= MOST_CELLS && cells[0] * cells[1] <= GRID_POINTS as f32;
+        let piece =
+            |domain: &Domain, part: Part| self.piece(self.spine_bounds(segment, &spine, domain), part);
+        Refined::Split(if fits || end - start <= SHORTEST {
+            let cells = cells.map(|cells| cells.min(MOST_CELLS) as u16);
+            vec![piece(
+                domain,
+                Part::Ribbons(vec![Panel { element: segment, domain: *domain, cells, border: Border::Free }]),
+            )]
+        } else {
+            halves(domain, axis).map(|domain| piece(&domain, Part::Strand { segment, domain })).into()
+        })
+    }
+
+    pub(super) fn evaluate_ribbon(
+        &self,
+        key: usize,
+        segment: u32,
+        [us, vs]: &[Steps; 2],
+        out: &mut Vertices,
+    ) {
+        let spine = self.spine(key, segment);
+        let rungs: SmallVec<[Rung; 36]> = vs.iter().map(|&v| spine.rung(v as f32)).collect();
+        let mut vectors: SmallVec<[Vec3; 128]> = SmallVec::from_elem(Vec3::ZERO, us.len() * vs.len());
+        let mut append = |planes: &mut [Vec<f32>; 3], value: fn(&Rung, f32) -> Vec3A| {
+            for (row, rung) in vectors.chunks_exact_mut(us.len()).zip(&rungs) {
+                row.iter_mut().zip(us).for_each(|(vector, &u)| *vector = value(rung, u as f32).into());
+            }
+            extend_planes(planes, &vectors);
+        };
+        append(&mut out.position, |rung, u| rung.middle + rung.across * (u - 0.5));
+        append(&mut out.normal, |rung, _| rung.normal);
+        if self.wants_tangents {
+            append(&mut out.u_tangent, |rung, _| rung.across);
+            append(&mut out.v_tangent, |rung, _| rung.tangent);
+        }
+    }
+
+    pub(super) fn dice_ribbons(&self, panels: &[Panel], shader: &mut dyn Displace) -> Box<Grid> {
+        let (mut grid, _) = Grid::of_panels(panels);
+        for key in 0..self.keys.len() {
+            let mut sites = Sites::with_capacity(key, panels.iter().map(Panel::points).sum(), self.wanted());
+            for panel in panels {
+                let steps = panel.steps();
+                self.evaluate_ribbon(key, panel.element, &steps, &mut sites.vertices);
+                sites.push_lattice(panel.element, &steps);
+            }
+            self.displace(&mut sites, shader);
+            let positions = sites.positions().collect();
+            grid.add_key(sites, positions);
+        }
+        grid
+    }
+}

@@ -1,0 +1,235 @@
+//! A batch of points on one shape that are shaded or displaced together, in camera space.
+
+use std::ops::Range;
+
+use glam::Vec3;
+use smallvec::SmallVec;
+
+use super::Dicer;
+use crate::{Vertices, Wanted};
+
+/// The parameters of the columns, or of the rows, of a lattice.
+pub(super) type Steps = SmallVec<[f64; 36]>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Axis {
+    U,
+    V,
+}
+
+#[derive(Debug, Default)]
+pub struct Sites {
+    /// `normal` is the unit geometric normal. Tangents are by the parameters of each face.
+    pub vertices: Vertices,
+    /// Absent until displacement or the primitive's own normals set it.
+    pub shading_normal: Option<[Vec<f32>; 3]>,
+    /// The furthest that displacement asked to move a point.
+    pub(super) furthest_move: f32,
+    /// Of the deformation.
+    pub(super) key: usize,
+    pub(super) spans: Vec<Span>,
+    /// Where each point is on its element.
+    pub(super) parameters: [Vec<f64>; 2],
+    /// For points in [`Layout::Offset`], the signed step to each neighbour.
+    pub(super) offsets: Vec<[f32; 2]>,
+    /// Of a point cloud, in place of spans.
+    pub(super) particles: Vec<u32>,
+}
+
+/// Consecutive points on one face, or on one segment of a curve.
+#[derive(Clone, Debug)]
+pub(super) struct Span {
+    pub element: u32,
+    pub start: u32,
+    pub end: u32,
+    pub layout: Layout,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Layout {
+    /// Rows of this many points, at equal steps.
+    Lattice(u16),
+    /// Unrelated points, with no derivatives.
+    Scattered,
+    /// Unrelated points, then a neighbour of each in `u`, then one in `v`.
+    Offset,
+    /// Unrelated points on the first or second triangle of a polygon, whose parameters are the
+    /// weights of its second and third vertices.
+    Triangle(u8),
+}
+
+impl Span {
+    pub fn points(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+}
+
+impl Sites {
+    pub(super) fn with_capacity(key: usize, points: usize, wanted: Wanted) -> Self {
+        // Evaluation may write whole vectors past the last point.
+        let planes = |wanted: bool| [(); 3].map(|()| Vec::with_capacity(if wanted { points + 8 } else { 0 }));
+        let vertices = Vertices {
+            position: planes(true),
+            normal: planes(wanted.normals),
+            u_tangent: planes(wanted.tangents),
+            v_tangent: planes(wanted.tangents),
+        };
+        Self { vertices, key, parameters: [(); 2].map(|()| Vec::with_capacity(points)), ..Self::default() }
+    }
+
+    pub fn len(&self) -> usize {
+        self.vertices.position[0].len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn positions(&self) -> impl Iterator<Item = Vec3> {
+        vectors(&self.vertices.position)
+    }
+
+    /// Makes a span of the parameters that were added since the last one.
+    pub(super) fn close_span(&mut self, element: u32, layout: Layout) {
+        let start = self.spans.last().map_or(0, |span| span.end);
+        self.spans.push(Span { element, start, end: self.parameters[0].len() as u32, layout });
+    }
+
+    pub(super) fn push_lattice(&mut self, element: u32, [us, vs]: &[Steps; 2]) {
+        for &v in vs {
+            self.parameters[0].extend(us.iter().copied());
+            self.parameters[1].extend(std::iter::repeat_n(v, us.len()));
+        }
+        self.close_span(element, Layout::Lattice(us.len() as u16));
+    }
+
+    pub(super) fn push_scattered(&mut self, element: u32, parameters: &[[f64; 2]], layout: Layout) {
+        for (axis, plane) in self.parameters.iter_mut().enumerate() {
+            plane.extend(parameters.iter().map(|point| point[axis]));
+        }
+        self.close_span(element, layout);
+    }
+
+    /// The step of the element's parameter between neighbours in a lattice.
+    fn lattice_step(&self, span: &Span, columns: u16, axis: Axis) -> f32 {
+        let (plane, pitch) = if axis == Axis::U { (0, 1) } else { (1, usize::from(columns)) };
+        let parameters = &self.parameters[plane][span.points()];
+        (parameters[pitch] - parameters[0]) as f32
+    }
+}
+
+pub(super) fn vectors([x, y, z]: &[Vec<f32>; 3]) -> impl Iterator<Item = Vec3> {
+    x.iter().zip(y).zip(z).map(|((&x, &y), &z)| Vec3::new(x, y, z))
+}
+
+pub(super) fn vector_at(planes: &[Vec<f32>; 3], index: usize) -> Vec3 {
+    Vec3::new(planes[0][index], planes[1][index], planes[2][index])
+}
+
+pub(super) fn set_vector(planes: &mut [Vec<f32>; 3], index: usize, value: Vec3) {
+    [planes[0][index], planes[1][index], planes[2][index]] = value.to_array();
+}
+
+pub(super) fn extend_planes([x, y, z]: &mut [Vec<f32>; 3], vectors: &[Vec3]) {
+    x.extend(vectors.iter().map(|vector| vector.x));
+    y.extend(vectors.iter().map(|vector| vector.y));
+    z.extend(vectors.iter().map(|vector| vector.z));
+}
+
+/// The slope at the first of three equally spaced values, to second order, so that derivatives
+/// agree across the borders of grids.
+fn slope_at_end(first: f32, second: f32, third: f32) -> f32 {
+    2.0 * (second - first) - 0.5 * (third - first)
+}
+
+/// Differences between neighbours `pitch` apart in lines of `count`, starting at each of `starts`.
+fn differences(
+    values: &[f32],
+    out: &mut [f32],
+    pitch: usize,
+    count: usize,
+    starts: impl Iterator<Item = usize>,
+) {
+    let ahead = values.get(2 * pitch..).unwrap_or_default();
+    for ((out, after), before) in out[pitch..].iter_mut().zip(ahead).zip(values) {
+        *out = 0.5 * (after - before);
+    }
+    for first in starts {
+        let last = first + (count - 1) * pitch;
+        (out[first], out[last]) = if count == 2 {
+            (values[last] - values[first], values[last] - values[first])
+        } else {
+            (
+                slope_at_end(values[first], values[first + pitch], values[first + 2 * pitch]),
+                -slope_at_end(values[last], values[last - pitch], values[last - 2 * pitch]),
+            )
+        };
+    }
+}
+
+impl Dicer {
+    /// Turns normals from `dPdu ^ dPdv` to the outside of the surface.
+    pub(super) fn orient(&self, sites: &mut Sites) {
+        if self.orientation() < 0.0 {
+            sites.vertices.normal.iter_mut().flatten().for_each(|component| *component = -*component);
+        }
+    }
+
+    /// Writes the derivative of `values` by the primitive's `u` or `v`.
+    pub fn differentiate(&self, sites: &Sites, axis: Axis, values: &[f32], out: &mut [f32]) {
+        out[..sites.particles.len()].fill(0.0);
+        for span in &sites.spans {
+            let (values, out) = (&values[span.points()], &mut out[span.points()]);
+            match span.layout {
+                Layout::Lattice(columns) => {
+                    let (width, height) = (usize::from(columns), values.len() / usize::from(columns));
+                    match axis {
+                        Axis::U => differences(values, out, 1, width, (0..values.len()).step_by(width)),
+                        Axis::V => differences(values, out, width, height, 0..width),
+                    }
+                    let per_step = 1.0 / (sites.lattice_step(span, columns, axis) * self.extent(span, axis));
+                    out.iter_mut().for_each(|difference| *difference *= per_step);
+                }
+                Layout::Offset => {
+                    let count = values.len() / 3;
+                    for (index, offsets) in sites.offsets[span.points()][..count].iter().enumerate() {
+                        let slope = (values[index + count * (1 + axis as usize)] - values[index])
+                            / offsets[axis as usize];
+                        (0..3).for_each(|copy| out[index + copy * count] = slope);
+                    }
+                }
+                Layout::Scattered | Layout::Triangle(_) => out.fill(0.0),
+            }
+        }
+    }
+
+    /// Writes `du` or `dv`: the change of the primitive's parameter from one point to the next.
+    pub fn spacing(&self, sites: &Sites, axis: Axis, out: &mut [f32]) {
+        out[..sites.len()].fill(1.0);
+        for span in &sites.spans {
+            let out = &mut out[span.points()];
+            match span.layout {
+                Layout::Lattice(columns) => {
+                    out.fill(sites.lattice_step(span, columns, axis) * self.extent(span, axis))
+                }
+                Layout::Offset => {
+                    let offsets = sites.offsets[span.points()].iter();
+                    out.iter_mut()
+                        .zip(offsets)
+                        .for_each(|(out, offsets)| *out = offsets[axis as usize].abs());
+                }
+                Layout::Scattered | Layout::Triangle(_) => {}
+            }
+        }
+    }
+
+    /// Writes one component of `dPdu` or `dPdv`, before displacement. Needs `wants_tangents`.
+    pub fn tangent(&self, sites: &Sites, axis: Axis, component: usize, out: &mut [f32]) {
+        let tangents = if axis == Axis::U { &sites.vertices.u_tangent } else { &sites.vertices.v_tangent };
+        out[..sites.len()].copy_from_slice(&tangents[component]);
+        for span in &sites.spans {
+            let per_extent = 1.0 / self.extent(span, axis);
+            out[span.points()].iter_mut().for_each(|value| *value *= per_extent);
+        }
+    }
+}

@@ -1,0 +1,244 @@
+//! Bust: bounds each micropolygon of a grid in sample cells.
+//!
+//! Projection only picks the candidate samples. Vertices stay in camera space for the hit test.
+
+use std::sync::{Arc, Mutex, OnceLock};
+
+use fearless_simd::{Level, dispatch, f32x4, i32x4, prelude::*};
+use fearless_simd_macros::simd;
+use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
+use smallvec::SmallVec;
+use tomales_geometry::Coverage;
+use tomales_geometry::dice::{Blend, Grid, Sites};
+use tomales_math::{Bounds, Rect};
+use tomales_shading::{Messages, Workspace};
+
+use crate::bound::{Extent, REMOTE, UNHIDDEN, nearest_depth};
+use crate::frame::{Frame, Optics};
+use crate::schedule::lock;
+use crate::shade::{Shading, shade};
+use crate::statistics::{Counter, Tally};
+use crate::subject::Subject;
+
+/// Once blur makes the bounds of micropolygons this many times larger, samples look for
+/// micropolygons instead of micropolygons for samples.
+const LARGE_BLUR: f32 = 10.0;
+/// The bytes of a vertex and its micropolygon, roughly, before or after shading.
+const VERTEX_BYTES: usize = 80;
+
+/// A grid that is ready to be sampled.
+pub struct Busted {
+    pub subject: Arc<Subject>,
+    pub identity: u32,
+    pub extent: Extent,
+    pub bytes: usize,
+    pub positions: SmallVec<[Vec<Vec3>; 1]>,
+    pub micropolygons: Vec<[u16; 4]>,
+    pub radii: Vec<f32>,
+    pub candidates: Candidates,
+    /// The surface parameters of each vertex, if a trim curve crosses the grid.
+    pub trim_parameters: Vec<Vec2>,
+    unshaded: Mutex<Option<Unshaded>>,
+    shading: OnceLock<Shading>,
+}
+
+pub enum Candidates {
+    /// The cells of each micropolygon as `[left, top, -right, -bottom]`, so that one maximum clips them.
+    Cells(Vec<[i32; 4]>),
+    /// The bounds of the whole grid at each time key.
+    Swept(SmallVec<[Bounds; 2]>),
+}
+
+/// What only shading needs.
+pub struct Unshaded {
+    pub sites: Sites,
+    pub blends: Vec<Blend>,
+    pub messages: Option<Messages>,
+}
+
+/// Buffers that one thread reuses.
+#[derive(Default)]
+pub struct Room {
+    pose: Vec<Vec3>,
+    /// For each vertex, the least `[x, y, -x, -y]` in cells that blur takes it to.
+    reach: Vec<Vec4>,
+}
+
+impl Busted {
+    pub fn new(
+        grid: Grid,
+        messages: Option<Messages>,
+        subject: &Arc<Subject>,
+        identity: u32,
+        frame: &Frame,
+        room: &mut Room,
+    ) -> Self {
+        let optics =
+            &Optics { far: if subject.surrounds_eye { f32::MAX } else { frame.optics.far }, ..frame.optics };
+        if let Some(probed) = &subject.probed {
+            probed.note_move(grid.furthest_move);
+        }
+        let (mut extent, candidates) = bound(&grid, subject, optics, room);
+        if subject.surrounds_eye {
+            extent.nearest = UNHIDDEN;
+        }
+        let trim_parameters = trim(&grid, subject).unwrap_or_else(|| {
+            extent = Extent::EMPTY;
+            Vec::new()
+        });
+        let Grid { sites, blends, positions, micropolygons, radii, .. } = grid;
+        Self {
+            subject: subject.clone(),
+            identity,
+            extent,
+            bytes: positions[0].len() * (VERTEX_BYTES + positions.len() * size_of::<Vec3>()),
+            positions,
+            micropolygons,
+            radii,
+            candidates,
+            trim_parameters,
+            unshaded: Mutex::new(Some(Unshaded { sites, blends, messages })),
+            shading: OnceLock::new(),
+        }
+    }
+
+    pub fn is_shaded(&self) -> bool {
+        self.shading.get().is_some()
+    }
+
+    pub fn shading(&self, frame: &Frame, workspace: &mut Workspace, tally: &mut Tally) -> &Shading {
+        self.shading.get_or_init(|| {
+            let unshaded = lock(&self.unshaded).take().expect("a grid is shaded once");
+            tally.count(Counter::ShadedGrids, 1);
+            tally.count(Counter::ShadedPoints, unshaded.sites.len());
+            shade(unshaded, self, frame, workspace)
+        })
+    }
+}
+
+/// The parameters to test hits with: none if all of the grid is kept, and `None` if none of it is.
+fn trim(grid: &Grid, subject: &Subject) -> Option<Vec<Vec2>> {
+    let Some(trim) = subject.trim() else { return Some(Vec::new()) };
+    let plane = |value: fn(f32, f32) -> f32| {
+        let mut values = vec![0.0; grid.sites.len()];
+        subject.dicer.parametric(&grid.sites, value, &mut values);
+        values
+    };
+    let mut parameters: Vec<Vec2> =
+        plane(|u, _| u).into_iter().zip(plane(|_, v| v)).map(Vec2::from).collect();
+    Blend::extend(&grid.blends, &mut parameters);
+    let least = parameters.iter().copied().fold(Vec2::INFINITY, Vec2::min);
+    match trim.classify(least.into(), parameters.iter().copied().fold(Vec2::NEG_INFINITY, Vec2::max).into()) {
+        Coverage::Kept => Some(Vec::new()),
+        Coverage::Mixed => Some(parameters),
+        Coverage::Removed => None,
+    }
+}
+
+fn bound(grid: &Grid, subject: &Subject, optics: &Optics, room: &mut Room) -> (Extent, Candidates) {
+    let motion = &subject.motion;
+    let widest = grid.radii.iter().copied().fold(0.0, f32::max);
+    room.reach.clear();
+    room.reach.resize(grid.positions[0].len(), Vec4::INFINITY);
+    let keys: SmallVec<[Bounds; 2]> = (0..motion.times.len())
+        .map(|key| {
+            project(motion.pose(key, &grid.positions, &mut room.pose), &grid.radii, optics, &mut room.reach)
+        })
+        .map(|Bounds { min, max }| Bounds {
+            min: min - Vec3::new(widest, widest, 0.0),
+            max: max + Vec3::new(widest, widest, 0.0),
+        })
+        .collect();
+    let whole = keys.iter().copied().fold(Bounds::EMPTY, Bounds::union);
+    let (blurred, crosses_near) = (!motion.is_still() || optics.lens_radius > 0.0, whole.min.z < optics.near);
+    if whole.max.z < optics.near || whole.min.z > optics.far || (blurred && crosses_near) {
+        return (optics.bound_moving(&keys), Candidates::Swept(keys));
+    }
+    let mut cells = dispatch!(Level::new(), simd => cells_of(simd, &grid.micropolygons, &room.reach));
+    if crosses_near {
+        for (cells, corners) in cells.iter_mut().zip(&grid.micropolygons) {
+            let corners = corners.map(|vertex| grid.positions[0][usize::from(vertex)]);
+            if corners.iter().any(|corner| corner.z < optics.near) {
+                *cells = cut_at_near(corners, optics);
+            }
+        }
+    }
+    let [left, top, right, bottom] =
+        cells.iter().fold([i32::MAX; 4], |all, one| std::array::from_fn(|i| all[i].min(one[i])));
+    let extent = Extent {
+        cells: Rect { left, top, right: -right, bottom: -bottom },
+        nearest: nearest_depth(whole.min.z, whole.max.z),
+    };
+    if blurred {
+        room.reach.fill(Vec4::INFINITY);
+        project(
+            motion.pose(0, &grid.positions, &mut room.pose),
+            &grid.radii,
+            &Optics { lens_radius: 0.0, ..*optics },
+            &mut room.reach,
+        );
+        let sharp = dispatch!(Level::new(), simd => cells_of(simd, &grid.micropolygons, &room.reach));
+        if work(&cells) * (keys.len() - 1).max(1) as f32 > LARGE_BLUR * work(&sharp) {
+            return (extent, Candidates::Swept(keys));
+        }
+    }
+    (extent, Candidates::Cells(cells))
+}
+
+/// The candidate samples of all micropolygons.
+fn work(cells: &[[i32; 4]]) -> f32 {
+    cells
+        .iter()
+        .map(|cells| cells.map(|side| side as f32))
+        .map(|[left, top, right, bottom]| (left + right) * (top + bottom))
+        .sum()
+}
+
+/// Lowers `reach` to hold the vertices, and returns their bounds.
+fn project(positions: &[Vec3], radii: &[f32], optics: &Optics, reach: &mut [Vec4]) -> Bounds {
+    let both_ways = |vector: Vec2| Vec4::new(vector.x, vector.y, -vector.x, -vector.y);
+    let (scale, offset) = (both_ways(optics.scale), both_ways(optics.offset) - optics.slack);
+    let (mut least, mut greatest) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+    for (vertex, (position, reach)) in positions.iter().zip(reach).enumerate() {
+        let radius =
+            optics.lens_radius * optics.defocus(position.z).abs() + radii.get(vertex).unwrap_or(&0.0);
+        let point = position.extend(0.0);
+        let spread = glam::Vec4Swizzles::xyxy(point) * scale - scale.abs() * radius;
+        *reach = (spread / optics.w(position.z) + offset).min(*reach);
+        (least, greatest) = (point.min(least), point.max(greatest));
+    }
+    Bounds { min: least.truncate(), max: greatest.truncate() }
+}
+
+#[simd]
+fn cells_of<S: Simd>(simd: S, micropolygons: &[[u16; 4]], reach: &[Vec4]) -> Vec<[i32; 4]> {
+    let mut cells = vec![[0; 4]; micropolygons.len()];
+    for (cells, &[a, b, c, d]) in cells.iter_mut().zip(micropolygons) {
+        let at = |vertex: u16| reach[usize::from(vertex)];
+        let least = at(a).min(at(b)).min(at(c).min(at(d))).min(Vec4::splat(REMOTE)).max(Vec4::splat(-REMOTE));
+        *cells = f32x4::load_array(simd, least.to_array()).floor().to_int::<i32x4<S>>().to_array();
+    }
+    cells
+}
+
+/// The cells of the part of a micropolygon that lies beyond the near plane.
+fn cut_at_near(corners: [Vec3; 4], optics: &Optics) -> [i32; 4] {
+    let (corners, near) = (corners.map(|corner| corner.as_dvec3()), f64::from(optics.near));
+    let (mut least, mut greatest) = (Vec2::INFINITY, Vec2::NEG_INFINITY);
+    for inside in corners.iter().filter(|corner| corner.z >= near) {
+        // Hits are accepted by an interpolated depth, so the cut is as uncertain as that.
+        let cuts = corners.iter().filter(|corner| corner.z < near).map(|outside| {
+            let share = (inside.z - near) / (inside.z - outside.z);
+            inside.lerp(*outside, share + 1e-6).with_z(near)
+        });
+        for point in cuts.chain([*inside]) {
+            let slope = (point.xy() / f64::from(optics.w(point.z as f32))).as_vec2();
+            (least, greatest) = (least.min(slope), greatest.max(slope));
+        }
+    }
+    if least.x > greatest.x {
+        return [REMOTE as i32; 4];
+    }
+    let Rect { left, top, right, bottom } = optics.cells_between(least, greatest).padded(1, 1);
+    [left, top, -right, -bottom]
+}

@@ -1,0 +1,98 @@
+//! Cull: the depth pyramid of one bucket (Greene, Kass and Miller 1993).
+//!
+//! Above the samples stand the greatest depth of each tile of cells, and of the whole bucket. Depths
+//! only ever fall, so an old value is still safe, and a tile is looked at again only when that could
+//! hide something.
+
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd_macros::simd;
+use tomales_math::Rect;
+
+use crate::bound::Extent;
+use crate::visible::VisiblePoints;
+
+/// Cells on a side of a tile: one SIMD vector.
+const TILE: usize = 8;
+
+#[derive(Default)]
+pub struct DepthPyramid {
+    tiles: Vec<Tile>,
+    across: usize,
+    farthest: f32,
+}
+
+#[derive(Clone, Copy)]
+struct Tile {
+    farthest: f32,
+    touched: bool,
+}
+
+impl DepthPyramid {
+    pub fn clear(&mut self, points: &VisiblePoints) {
+        self.across = points.cells.width().div_ceil(TILE);
+        self.farthest = f32::INFINITY;
+        self.tiles.clear();
+        let tile = Tile { farthest: f32::INFINITY, touched: false };
+        self.tiles.resize(self.across * points.cells.height().div_ceil(TILE), tile);
+    }
+
+    /// Nothing at this depth or beyond can show in the bucket.
+    pub fn farthest(&self) -> f32 {
+        self.farthest
+    }
+
+    /// Notes that depths in `cells` may have fallen.
+    pub fn touch(&mut self, cells: &Rect, points: &VisiblePoints) {
+        let [columns, rows] = tiles_over(cells, points);
+        for row in rows {
+            self.tiles[row * self.across..][columns.clone()].iter_mut().for_each(|tile| tile.touched = true);
+        }
+    }
+
+    pub fn hides(&mut self, extent: &Extent, points: &VisiblePoints) -> bool {
+        dispatch!(Level::new(), simd => hides(simd, self, extent, points))
+    }
+}
+
+fn tiles_over(cells: &Rect, points: &VisiblePoints) -> [std::ops::Range<usize>; 2] {
+    let (bucket, cells) = (points.cells, cells.intersection(&points.cells));
+    if cells.is_empty() {
+        return [0..0, 0..0];
+    }
+    let range = |start: i32, end: i32| start as usize / TILE..(end as usize).div_ceil(TILE);
+    [
+        range(cells.left - bucket.left, cells.right - bucket.left),
+        range(cells.top - bucket.top, cells.bottom - bucket.top),
+    ]
+}
+
+#[simd]
+fn hides<S: Simd>(simd: S, pyramid: &mut DepthPyramid, extent: &Extent, points: &VisiblePoints) -> bool {
+    let [columns, rows] = tiles_over(&extent.cells, points);
+    let depths = points.depths();
+    let mut fell = false;
+    for row in rows {
+        for column in columns.clone() {
+            let tile = &mut pyramid.tiles[row * pyramid.across + column];
+            if tile.farthest > extent.nearest && tile.touched {
+                let mut farthest = f32x8::splat(simd, f32::NEG_INFINITY);
+                for y in row * TILE..points.cells.height().min((row + 1) * TILE) {
+                    farthest = farthest
+                        .max(f32x8::from_slice(simd, &depths[y * points.stride + column * TILE..][..TILE]));
+                }
+                *tile = Tile { farthest: farthest.reduce_max(), touched: false };
+                fell = true;
+            }
+            if tile.farthest > extent.nearest {
+                return false;
+            }
+        }
+    }
+    if fell {
+        pyramid.farthest = pyramid
+            .tiles
+            .iter()
+            .fold(f32::NEG_INFINITY, |far, tile| if tile.farthest > far { tile.farthest } else { far });
+    }
+    true
+}

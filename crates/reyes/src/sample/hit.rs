@@ -1,0 +1,251 @@
+//! The hit test, in camera space (homogeneous rasterisation, Olano and Greer 1997).
+//!
+//! Vertices are sheared so that the sample's ray becomes the z axis. Then each edge has one number,
+//! the 2D cross product of its ends. Three of one sign are a hit, and are its perspective-correct
+//! weights. Nothing is divided by depth, so vertices behind the eye need no special case.
+//!
+//! The promise: a ray crosses a closed mesh an even number of times. A shared vertex is sheared to
+//! the same bits in every micropolygon. The two products of an edge are not fused, so neighbours get
+//! exactly opposite numbers, and rounding can turn a sign into zero but never into the other sign.
+//! Zeros are decided again, exactly, by [`Test::exact`].
+
+use fearless_simd::{f32x8, mask32x8, prelude::*};
+
+use tomales_geometry::dice::Linear;
+
+use crate::bound::UNHIDDEN;
+use crate::bust::Busted;
+use crate::frame::{Frame, Optics};
+
+pub type Lanes<S> = f32x8<S>;
+pub type Points<S> = [Lanes<S>; 3];
+
+#[derive(Clone, Copy)]
+pub struct Rays<S: Simd> {
+    pub slope: [Lanes<S>; 2],
+    pub lens: [Lanes<S>; 2],
+}
+
+/// One crossing of a micropolygon.
+#[derive(Clone, Copy)]
+pub struct Hit {
+    pub depth: f32,
+    /// Of the second, third and fourth corner.
+    pub weights: [f32; 3],
+}
+
+/// Eight pairs of a ray and a micropolygon.
+pub struct Hits<S: Simd> {
+    /// The lanes with one certain hit that is beyond the near plane and not hidden.
+    pub found: mask32x8<S>,
+    /// The lanes on an edge, or in both triangles of a folded quad, as bits.
+    pub unsure: u8,
+    pub depth: Lanes<S>,
+    pub weights: [Lanes<S>; 3],
+}
+
+impl<S: Simd> Hits<S> {
+    #[inline(always)]
+    pub fn lane(&self, lane: usize) -> Hit {
+        let [b, c, d] = &self.weights;
+        Hit { depth: self.depth[lane], weights: [b[lane], c[lane], d[lane]] }
+    }
+}
+
+/// The numbers of the bits that are set.
+#[inline(always)]
+pub fn lanes(mut bits: u8) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % 8);
+        bits &= bits.wrapping_sub(1);
+        lane
+    })
+}
+
+#[inline(always)]
+pub fn bits<S: Simd>(mask: mask32x8<S>) -> u8 {
+    mask.to_bitmask() as u8
+}
+
+#[derive(Clone, Copy)]
+pub struct Test {
+    pub optics: Optics,
+    /// `w = z * w_terms[0] + w_terms[1]`.
+    w_terms: [f32; 2],
+    /// For positive edges and for negative ones: 0 if that side can be hit, else minus infinity.
+    sides: [f32; 2],
+    /// Added to a depth before it is compared with a sample's.
+    pub bias: f32,
+}
+
+impl Test {
+    pub fn new(grid: &Busted, frame: &Frame) -> Self {
+        let subject = &grid.subject;
+        let sides = match (subject.is_two_sided(), subject.object.reversed) {
+            (true, _) => [0.0, 0.0],
+            (false, true) => [0.0, f32::NEG_INFINITY],
+            (false, false) => [f32::NEG_INFINITY, 0.0],
+        };
+        let w_terms = if frame.optics.perspective { [1.0, 0.0] } else { [0.0, 1.0] };
+        Self {
+            optics: frame.optics,
+            w_terms,
+            sides,
+            bias: if subject.surrounds_eye { UNHIDDEN } else { 0.0 },
+        }
+    }
+
+    #[inline(always)]
+    pub fn w<S: Simd>(&self, z: Lanes<S>) -> Lanes<S> {
+        z.mul_add(self.w_terms[0], self.w_terms[1])
+    }
+
+    #[inline(always)]
+    pub fn defocus<S: Simd>(&self, z: Lanes<S>) -> Lanes<S> {
+        z.mul_add(-self.optics.inverse_focal_distance, 1.0)
+    }
+
+    /// Moves a point so that the ray is the z axis.
+    #[inline(always)]
+    pub fn shear<S: Simd, const BLUR: bool>(&self, [x, y, z]: Points<S>, rays: &Rays<S>) -> Points<S> {
+        let w = -self.w(z);
+        let (x, y) = (w.mul_add(rays.slope[0], x), w.mul_add(rays.slope[1], y));
+        if !BLUR {
+            return [x, y, z];
+        }
+        let defocus = -self.defocus(z);
+        [defocus.mul_add(rays.lens[0], x), defocus.mul_add(rays.lens[1], y), z]
+    }
+
+    /// Whether rays pass through boxes, given as their least and greatest corners, before `limit`.
+    #[inline(always)]
+    pub fn boxes<S: Simd>(
+        &self,
+        [least, greatest]: [Points<S>; 2],
+        rays: &Rays<S>,
+        limit: Lanes<S>,
+    ) -> mask32x8<S> {
+        let (front, back) = (least[2].max(self.optics.near), greatest[2]);
+        let mut inside = front.simd_le(back) & (front + self.bias).simd_le(limit);
+        for axis in 0..2 {
+            let at_front = self.w(front).mul_add(rays.slope[axis], self.defocus(front) * rays.lens[axis]);
+            let at_back = self.w(back).mul_add(rays.slope[axis], self.defocus(back) * rays.lens[axis]);
+            inside &=
+                at_front.min(at_back).simd_le(greatest[axis]) & at_front.max(at_back).simd_ge(least[axis]);
+        }
+        inside
+    }
+
+    #[inline(always)]
+    fn shows<S: Simd>(&self, depth: Lanes<S>, limit: Lanes<S>) -> mask32x8<S> {
+        depth.simd_ge(self.optics.near) & (depth + self.bias).simd_lt(limit)
+    }
+
+    /// Positive inside a triangle, zero on its border, and negative outside or on a culled side.
+    #[inline(always)]
+    fn margin<S: Simd>(&self, first: Lanes<S>, second: Lanes<S>, third: Lanes<S>) -> Lanes<S> {
+        (first.min(second).min(third) + self.sides[0]).max(self.sides[1] - first.max(second).max(third))
+    }
+
+    /// Tests sheared quads against samples whose depths are `limit`.
+    #[inline(always)]
+    pub fn quads<S: Simd>(&self, [a, b, c, d]: &[Points<S>; 4], limit: Lanes<S>) -> Hits<S> {
+        let (ab, bc, ca, cd, da) = (cross(a, b), cross(b, c), cross(c, a), cross(c, d), cross(d, a));
+        let (first, second) = (self.margin(ab, bc, ca), self.margin(-ca, cd, da));
+        let (inner, outer) = (first.max(second), first.min(second));
+        let unsure = inner.simd_eq(0.0) | outer.simd_ge(0.0);
+
+        let (in_first, zero) = (first.simd_gt(0.0), Lanes::splat(limit.simd, 0.0));
+        let weights = [in_first.select(ca, zero), in_first.select(ab, da), in_first.select(zero, -ca)];
+        let share = 1.0 / ((in_first.select(bc, cd) + weights[1]) + (weights[0] + weights[2]));
+        let weights = [weights[0] * share, weights[1] * share, weights[2] * share];
+        let depth = interpolate([a[2], b[2], c[2], d[2]], &weights);
+        Hits {
+            found: inner.simd_gt(0.0) & !unsure & self.shows(depth, limit),
+            unsure: bits(unsure),
+            depth,
+            weights,
+        }
+    }
+
+    #[inline(always)]
+    pub fn discs<S: Simd>(&self, &[x, y, depth]: &Points<S>, radius: Lanes<S>, limit: Lanes<S>) -> Hits<S> {
+        let found = x.mul_add(x, y * y).simd_lt(radius * radius) & self.shows(depth, limit);
+        Hits { found, unsure: 0, depth, weights: [Lanes::splat(limit.simd, 0.0); 3] }
+    }
+
+    /// The crossings of one sheared quad, with signs that are exact. A ray through an edge or a
+    /// vertex is taken to pass an endlessly small step beside it, the same for all who share it.
+    #[cold]
+    pub fn exact(&self, corners: [[f32; 3]; 4]) -> [Option<Hit>; 2] {
+        let edge = |from: usize, to: usize| {
+            let ([ax, ay, _], [bx, by, _]) = (corners[from].map(f64::from), corners[to].map(f64::from));
+            let value = ax * by - ay * bx;
+            (value, [value, ay - by, bx - ax].into_iter().find(|&term| term != 0.0).unwrap_or(0.0))
+        };
+        [1, 2].map(|second| {
+            let edges = [edge(second, second + 1), edge(second + 1, 0), edge(0, second)];
+            let on_side = |side: usize, sign: f64| {
+                self.sides[side] == 0.0 && edges.iter().all(|edge| edge.1 * sign > 0.0)
+            };
+            if !on_side(0, 1.0) && !on_side(1, -1.0) {
+                return None;
+            }
+            let total: f64 = edges.iter().map(|edge| edge.0).sum();
+            let mut weights = [0.0; 3];
+            (weights[second - 1], weights[second]) =
+                ((edges[1].0 / total) as f32, (edges[2].0 / total) as f32);
+            let depth = blend(corners.map(|corner| corner[2]), weights);
+            (depth >= self.optics.near).then_some(Hit { depth, weights })
+        })
+    }
+}
+
+#[inline(always)]
+fn cross<S: Simd>(from: &Points<S>, to: &Points<S>) -> Lanes<S> {
+    from[0] * to[1] - from[1] * to[0]
+}
+
+/// A value inside micropolygons from the values at their corners; exact where those are equal.
+#[inline(always)]
+pub fn interpolate<S: Simd>([a, b, c, d]: [Lanes<S>; 4], weights: &[Lanes<S>; 3]) -> Lanes<S> {
+    (d - a).mul_add(weights[2], (c - a).mul_add(weights[1], (b - a).mul_add(weights[0], a)))
+}
+
+/// [`interpolate`] for one hit.
+#[inline(always)]
+pub fn blend<T: Linear>([a, b, c, d]: [T; 4], weights: [f32; 3]) -> T {
+    a + ((b - a) * weights[0] + (c - a) * weights[1] + (d - a) * weights[2])
+}
+
+/// Where a vertex is at `share` of a stretch. Both searches must move a vertex to the same bits.
+#[inline(always)]
+pub fn moved<S: Simd>(start: &Points<S>, travel: &Points<S>, share: Lanes<S>) -> Points<S> {
+    [
+        travel[0].mul_add(share, start[0]),
+        travel[1].mul_add(share, start[1]),
+        travel[2].mul_add(share, start[2]),
+    ]
+}
+
+/// How far `times` are through a stretch.
+#[inline(always)]
+pub fn share_of<S: Simd>(times: Lanes<S>, [start, end]: [f32; 2]) -> Lanes<S> {
+    (times - start) * (1.0 / (end - start))
+}
+
+#[inline(always)]
+pub fn splat<S: Simd>(simd: S, point: glam::Vec3) -> Points<S> {
+    [Lanes::splat(simd, point.x), Lanes::splat(simd, point.y), Lanes::splat(simd, point.z)]
+}
+
+#[inline(always)]
+pub fn load<S: Simd>(simd: S, plane: &[f32], start: usize) -> Lanes<S> {
+    Lanes::from_slice(simd, &plane[start..start + 8])
+}
+
+/// One lane of sheared quads.
+#[inline(always)]
+pub fn quad_in<S: Simd>(corners: &[Points<S>; 4], lane: usize) -> [[f32; 3]; 4] {
+    corners.each_ref().map(|[x, y, z]| [x[lane], y[lane], z[lane]])
+}

@@ -1,0 +1,97 @@
+//! Sample: finds the samples of a bucket that a grid's micropolygons cover.
+//!
+//! Two searches share one [`hit`] test. [`scan`] takes each micropolygon to the samples in its
+//! bound. Under large blur those are too many, and [`descend`] takes each sample to the
+//! micropolygons that are in its way at its own time.
+
+mod descend;
+mod groups;
+mod hit;
+mod record;
+mod scan;
+
+use glam::Vec3;
+
+use self::descend::GridTree;
+use self::groups::Groups;
+use self::hit::Test;
+use self::record::Recorder;
+use crate::bound::Sweep;
+use crate::bust::{Busted, Candidates};
+use crate::frame::Frame;
+use crate::pattern::Pattern;
+use crate::shade::Shading;
+use crate::visible::VisiblePoints;
+
+#[derive(Default)]
+pub struct Sampler {
+    pattern: Pattern,
+    groups: Groups,
+    tree: GridTree,
+    poses: [Vec<Vec3>; 2],
+}
+
+/// A grid between two neighbouring time keys. A still grid has one such stretch, the whole shutter.
+struct Stretch<'a> {
+    grid: &'a Busted,
+    poses: [&'a [Vec3]; 2],
+    /// The stretch has the samples from the first time up to, but without, the second.
+    times: [f32; 2],
+    test: Test,
+}
+
+/// The search found that a sample survives, and was asked no more than that.
+struct Survivor;
+
+impl Sampler {
+    pub fn clear(&mut self) {
+        self.pattern.clear();
+        self.groups.clear();
+    }
+
+    /// Whether no sample can see into a moving or defocused box, at its time and from its point of the lens.
+    pub fn misses(&mut self, sweep: &Sweep, points: &VisiblePoints, frame: &Frame) -> bool {
+        self.groups.make(&mut self.pattern, points, frame);
+        self.groups.select(sweep, &frame.optics).is_empty()
+    }
+
+    /// Records the grid's hits. With no `shading`, only tells whether there would be any.
+    pub fn sample(
+        &mut self,
+        grid: &Busted,
+        shading: Option<&Shading>,
+        points: &mut VisiblePoints,
+        frame: &Frame,
+    ) -> bool {
+        let motion = &grid.subject.motion;
+        let blurred = !motion.is_still() || frame.optics.lens_radius > 0.0;
+        self.pattern.make_slopes(points.cells, points.stride, frame);
+        if blurred || grid.subject.object.presence != [0.0, 1.0] {
+            self.pattern.make_blur(points.cells, points.stride, frame);
+        }
+        if let Candidates::Swept(_) = grid.candidates {
+            self.groups.make(&mut self.pattern, points, frame);
+        }
+        let mut recorder = Recorder::new(grid, shading, &self.pattern, points, frame);
+        let last = motion.times.len() - 1;
+        (0..last.max(1)).any(|start| {
+            let end = last.min(start + 1);
+            let times = if last == 0 { [0.0, 1.0] } else { [motion.times[start], motion.times[end]] };
+            if let Candidates::Swept(keys) = &grid.candidates {
+                let sweep = Sweep::between([keys[start], keys[end]], times);
+                if !self.groups.gather(&sweep, &Test::new(grid, frame)) {
+                    return false;
+                }
+            }
+            let [first, second] = &mut self.poses;
+            let poses =
+                [motion.pose(start, &grid.positions, first), motion.pose(end, &grid.positions, second)];
+            let stretch = Stretch { grid, poses, times, test: Test::new(grid, frame) };
+            match &grid.candidates {
+                Candidates::Cells(cells) => scan::scan(&stretch, cells, blurred, &mut recorder),
+                Candidates::Swept(_) => self.tree.descend(&stretch, &mut self.groups, &mut recorder),
+            }
+            .is_err()
+        })
+    }
+}

@@ -1,0 +1,211 @@
+//! Turns hits into visible points.
+
+use fearless_simd::prelude::*;
+use glam::{Vec2, Vec3A};
+use tomales_geometry::dice::Linear;
+
+use super::Survivor;
+use super::hit::{Hit, Hits, Lanes, Test, bits, blend, interpolate, lanes, load};
+use crate::bust::Busted;
+use crate::frame::Frame;
+use crate::pattern::Pattern;
+use crate::shade::Shading;
+use crate::visible::{ALPHA, DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
+
+pub struct Recorder<'a> {
+    pub points: &'a mut VisiblePoints,
+    pub pattern: &'a Pattern,
+    frame: &'a Frame<'a>,
+    grid: &'a Busted,
+    /// Absent while the question is only whether any sample survives.
+    shading: Option<&'a Shading>,
+    smooth: bool,
+    matte: bool,
+    /// Whether a trim curve, a clipping plane or a level of detail may refuse a hit.
+    filtered: bool,
+    /// Whether opaque hits are listed too.
+    lists_all: bool,
+    owner: u32,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(
+        grid: &'a Busted,
+        shading: Option<&'a Shading>,
+        pattern: &'a Pattern,
+        points: &'a mut VisiblePoints,
+        frame: &'a Frame<'a>,
+    ) -> Self {
+        let object = &grid.subject.object;
+        let (matte, lists_all) = (object.attributes.matte, object.solid.is_some() || frame.wants_midpoint);
+        let owner = points.lists.owners.len() as u32;
+        if shading.is_some_and(|shading| lists_all || !shading.opacities.is_empty()) {
+            points.lists.owners.push(Owner {
+                matte,
+                solid: object.solid.clone(),
+                surrounds_eye: grid.subject.surrounds_eye,
+            });
+        }
+        let filtered = !grid.trim_parameters.is_empty()
+            || !frame.clipping_planes.is_empty()
+            || object.presence != [0.0, 1.0];
+        Self {
+            points,
+            pattern,
+            frame,
+            grid,
+            shading,
+            smooth: object.attributes.smooth,
+            matte,
+            filtered,
+            lists_all,
+            owner,
+        }
+    }
+
+    /// The colours of the vertices, if hits can simply be painted over the samples, eight at a time.
+    pub fn plain_colors(&self) -> Option<&'a [Vec3A]> {
+        let shading = self.shading.filter(|_| !self.filtered && !self.lists_all && !self.matte)?;
+        (shading.opacities.is_empty() && shading.extras.is_empty()).then_some(&shading.colors[..])
+    }
+
+    /// The values at the corners of a micropolygon, or its first corner's alone if shading is constant.
+    #[inline(always)]
+    pub fn corners<T: Copy>(&self, values: &[T], [a, b, c, d]: [u16; 4]) -> [T; 4] {
+        let at = |vertex: u16| values[usize::from(if self.smooth { vertex } else { a })];
+        [at(a), at(b), at(c), at(d)]
+    }
+
+    /// Paints the hits of one micropolygon over the eight samples from `cell` on.
+    #[inline(always)]
+    pub fn paint<S: Simd>(&mut self, cell: usize, hits: &Hits<S>, colors: &[Vec3A; 4]) {
+        let (simd, size) = (hits.depth.simd, self.points.plane_size);
+        let planes = &mut self.points.planes[cell..][..DEPTH * size + 8];
+        for plane in 0..=DEPTH {
+            let value = match plane {
+                ALPHA => Lanes::splat(simd, 1.0),
+                DEPTH => hits.depth,
+                channel => {
+                    let [a, b, c, d] = colors;
+                    let corners = [
+                        a[channel].simd_into(simd),
+                        b[channel].simd_into(simd),
+                        c[channel].simd_into(simd),
+                        d[channel].simd_into(simd),
+                    ];
+                    interpolate(corners, &hits.weights)
+                }
+            };
+            hits.found
+                .select(value, load(simd, planes, plane * size))
+                .store_slice(&mut planes[plane * size..][..8]);
+        }
+    }
+
+    /// Records the hits of one micropolygon on the eight samples from `cell` on.
+    #[inline(always)]
+    pub fn record_lanes<S: Simd>(
+        &mut self,
+        cell: usize,
+        hits: &Hits<S>,
+        vertices: [u16; 4],
+    ) -> Result<(), Survivor> {
+        for lane in lanes(bits(hits.found)) {
+            self.record(cell + lane, hits.lane(lane), vertices)?;
+        }
+        Ok(())
+    }
+
+    /// Decides and records a hit that the vector test was unsure of.
+    #[cold]
+    #[inline(never)]
+    pub fn record_exactly(
+        &mut self,
+        cell: usize,
+        test: &Test,
+        corners: [[f32; 3]; 4],
+        vertices: [u16; 4],
+    ) -> Result<(), Survivor> {
+        for hit in test.exact(corners).into_iter().flatten() {
+            if hit.depth + test.bias < self.points.depths()[cell] {
+                self.record(cell, hit, vertices)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Records a hit that is nearer than its sample's limit.
+    #[inline(always)]
+    pub fn record(&mut self, cell: usize, hit: Hit, vertices: [u16; 4]) -> Result<(), Survivor> {
+        if self.filtered && self.refuses(cell, hit, vertices) {
+            return Ok(());
+        }
+        let shading = self.shading.ok_or(Survivor)?;
+        let color = self.at(&shading.colors, vertices, hit);
+        let opacity = if shading.opacities.is_empty() {
+            Vec3A::ONE
+        } else {
+            self.at(&shading.opacities, vertices, hit)
+        };
+        let is_opaque = opacity.cmpge(Vec3A::ONE).all();
+        let size = self.points.plane_size;
+        if is_opaque && !self.lists_all {
+            let alpha = if self.matte { 0.0 } else { 1.0 };
+            for (plane, value) in
+                [color.x * alpha, color.y * alpha, color.z * alpha, alpha, hit.depth].into_iter().enumerate()
+            {
+                self.points.planes[plane * size + cell] = value;
+            }
+            for (extra, values) in shading.extras.iter().enumerate() {
+                self.points.planes[(EXTRAS + extra) * size + cell] = self.at(values, vertices, hit) * alpha;
+            }
+            return Ok(());
+        }
+        for values in &shading.extras {
+            self.points.lists.extras.push(self.at(values, vertices, hit));
+        }
+        let lists = &mut self.points.lists;
+        let next = std::mem::replace(&mut lists.heads[cell], lists.entries.len() as u32);
+        lists.entries.push(Entry {
+            color: color.into(),
+            depth: hit.depth,
+            opacity: opacity.into(),
+            next,
+            owner: self.owner,
+        });
+        if is_opaque && self.grid.subject.object.solid.is_none() {
+            let first = &mut lists.first_depths[cell];
+            self.points.planes[DEPTH * size + cell] = first.max(hit.depth);
+            *first = first.min(hit.depth);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn at<T: Linear>(&self, values: &[T], vertices: [u16; 4], hit: Hit) -> T {
+        blend(self.corners(values, vertices), hit.weights)
+    }
+
+    #[inline(never)]
+    fn refuses(&self, cell: usize, hit: Hit, vertices: [u16; 4]) -> bool {
+        let Self { grid, pattern, frame, .. } = self;
+        let [first, last] = grid.subject.object.presence;
+        let absent = || [first, last] != [0.0, 1.0] && !(first..last).contains(&pattern.dissolve[cell]);
+        let trimmed = || {
+            grid.subject.trim().filter(|_| !grid.trim_parameters.is_empty()).is_some_and(|trim| {
+                let Vec2 { x: u, y: v } =
+                    blend(vertices.map(|vertex| grid.trim_parameters[usize::from(vertex)]), hit.weights);
+                !trim.keeps(u, v)
+            })
+        };
+        let clipped = |plane: &glam::Vec4| {
+            let optics = &frame.optics;
+            let lens = |axis: usize| if optics.lens_radius > 0.0 { pattern.lens[axis][cell] } else { 0.0 };
+            let [x, y] = [0, 1].map(|axis| {
+                pattern.slopes[axis][cell] * optics.w(hit.depth) + lens(axis) * optics.defocus(hit.depth)
+            });
+            plane.dot(glam::Vec4::new(x, y, hit.depth, 1.0)) > 0.0
+        };
+        absent() || trimmed() || frame.clipping_planes.iter().any(clipped)
+    }
+}

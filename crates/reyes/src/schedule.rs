@@ -1,0 +1,95 @@
+//! Hands out buckets in scanline order, and tells what no later bucket will need.
+//!
+//! A job is a short run of buckets in one row. Workers on neighbouring buckets would wait for each
+//! other's grids; workers on neighbouring runs seldom do.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use glam::IVec2;
+use tomales_math::Rect;
+
+use crate::frame::Frame;
+
+const LONGEST_RUN: usize = 8;
+
+pub struct Schedule<T> {
+    window: Rect,
+    bucket_size: IVec2,
+    samples: IVec2,
+    /// The pixels across a job.
+    run: usize,
+    jobs_across: usize,
+    claimed: AtomicUsize,
+    /// For each job, what is not needed after it.
+    expiring: Vec<Mutex<Vec<T>>>,
+    progress: Mutex<Progress>,
+}
+
+struct Progress {
+    finished: Vec<bool>,
+    /// Every job before this one is finished.
+    front: usize,
+}
+
+/// No lock here guards anything that a panic could leave half changed.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<T> Schedule<T> {
+    pub fn new(frame: &Frame, workers: usize) -> Self {
+        let (window, bucket) = (frame.window, frame.bucket_size.as_usizevec2());
+        let run = (window.width() / bucket.x / (2 * workers)).clamp(1, LONGEST_RUN) * bucket.x;
+        let jobs_across = window.width().div_ceil(run);
+        let jobs = jobs_across * window.height().div_ceil(bucket.y);
+        Self {
+            window,
+            bucket_size: frame.bucket_size,
+            samples: frame.samples,
+            run,
+            jobs_across,
+            claimed: AtomicUsize::new(0),
+            expiring: (0..jobs).map(|_| Mutex::default()).collect(),
+            progress: Mutex::new(Progress { finished: vec![false; jobs], front: 0 }),
+        }
+    }
+
+    pub fn claim(&self) -> Option<usize> {
+        Some(self.claimed.fetch_add(1, Ordering::Relaxed)).filter(|&job| job < self.expiring.len())
+    }
+
+    /// The pixels of each bucket of a job.
+    pub fn buckets(&self, job: usize) -> impl Iterator<Item = Rect> {
+        let IVec2 { x: width, y: height } = self.bucket_size;
+        let start = self.window.left + (job % self.jobs_across * self.run) as i32;
+        let top = self.window.top + (job / self.jobs_across) as i32 * height;
+        let lefts = (start..self.window.right.min(start + self.run as i32)).step_by(width as usize);
+        lefts.map(move |left| {
+            Rect { left, top, right: left + width, bottom: top + height }.intersection(&self.window)
+        })
+    }
+
+    /// Keeps `item` until no unfinished bucket touches `cells`, which lie in the window.
+    pub fn expire_after(&self, cells: &Rect, item: T) {
+        let last = IVec2::new(cells.right - 1, cells.bottom - 1).div_euclid(self.samples);
+        let (x, y) = ((last.x - self.window.left) as usize, (last.y - self.window.top) as usize);
+        lock(&self.expiring[y / self.bucket_size.y as usize * self.jobs_across + x / self.run]).push(item);
+    }
+
+    /// Passes on what has now expired, and returns the share of the frame that is done.
+    pub fn finish(&self, job: usize, expire: impl FnMut(T)) -> f32 {
+        let passed = {
+            let progress = &mut *lock(&self.progress);
+            progress.finished[job] = true;
+            let before = progress.front;
+            progress.front += progress.finished[before..].iter().take_while(|&&finished| finished).count();
+            before..progress.front
+        };
+        self.expiring[passed.clone()]
+            .iter()
+            .flat_map(|items| std::mem::take(&mut *lock(items)))
+            .for_each(expire);
+        passed.end as f32 / self.expiring.len() as f32
+    }
+}

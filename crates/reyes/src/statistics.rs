@@ -1,0 +1,84 @@
+//! Work counters, and the time that each stage takes.
+
+use std::time::{Duration, Instant};
+
+#[derive(Clone, Debug, Default)]
+pub struct Statistics {
+    pub counters: Vec<(&'static str, u64)>,
+    /// Summed over all threads.
+    pub stages: Vec<(&'static str, Duration)>,
+    /// Advice on the scene.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Counter {
+    Splits,
+    Culled,
+    Grids,
+    Micropolygons,
+    ShadedGrids,
+    ShadedPoints,
+    ListedPoints,
+}
+
+const COUNTERS: [&str; 7] = [
+    "splits",
+    "bounds culled",
+    "grids",
+    "micropolygons",
+    "grids shaded",
+    "points shaded",
+    "listed visible points",
+];
+
+#[derive(Clone, Copy, Default)]
+pub enum Stage {
+    Bound,
+    Cull,
+    Dice,
+    Bust,
+    Shade,
+    Sample,
+    Composite,
+    Filter,
+    #[default]
+    Idle,
+}
+
+const STAGES: [&str; 8] =
+    ["bound", "cull", "split, dice and displace", "bust", "shade", "sample", "composite", "filter and write"];
+
+/// The statistics of one thread.
+#[derive(Default)]
+pub struct Tally {
+    counts: [u64; COUNTERS.len()],
+    times: [Duration; STAGES.len() + 1],
+    stage: Stage,
+    since: Option<Instant>,
+}
+
+impl Tally {
+    pub fn count(&mut self, counter: Counter, amount: usize) {
+        self.counts[counter as usize] += amount as u64;
+    }
+
+    pub fn enter(&mut self, stage: Stage) {
+        let now = Instant::now();
+        self.times[self.stage as usize] += self.since.map_or(Duration::ZERO, |since| now - since);
+        (self.stage, self.since) = (stage, Some(now));
+    }
+
+    pub fn add(&mut self, other: &Self) {
+        self.counts.iter_mut().zip(other.counts).for_each(|(sum, count)| *sum += count);
+        self.times.iter_mut().zip(other.times).for_each(|(sum, time)| *sum += time);
+    }
+
+    pub fn into_statistics(self, notes: Vec<String>) -> Statistics {
+        Statistics {
+            counters: COUNTERS.into_iter().zip(self.counts).collect(),
+            stages: STAGES.into_iter().zip(self.times).collect(),
+            notes,
+        }
+    }
+}

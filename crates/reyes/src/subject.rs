@@ -1,0 +1,62 @@
+//! An object made ready to be split, diced and shaded.
+
+use std::sync::Arc;
+
+use tomales_geometry::dice::{Dicer, Ruler};
+use tomales_geometry::{Form, Trim};
+use tomales_scene::Object;
+use tomales_shading::Input;
+
+use crate::displace::Probed;
+use crate::frame::Frame;
+use crate::motion::Motion;
+
+pub struct Subject {
+    pub object: Object,
+    pub dicer: Dicer,
+    pub motion: Motion,
+    /// If displacement moves its points.
+    pub probed: Option<Arc<Probed>>,
+    /// Whether it is part of a solid that the eye may be inside. Which side of such a solid a ray
+    /// starts on is known only from all its crossings, so nothing may hide it.
+    pub surrounds_eye: bool,
+}
+
+impl Subject {
+    /// `object` must have a shape.
+    pub fn new(object: &Object, frame: &Frame) -> Self {
+        let motion = Motion::of(object);
+        let mut ruler = Ruler::new(frame.frustum, object.attributes.shading_rate);
+        ruler.motion_factor = object.attributes.motion_factor.unwrap_or(0.0);
+        ruler.focus_factor = object.attributes.focus_factor.unwrap_or(0.0);
+        let mut dicer = Dicer::new(object.content.shapes().iter().cloned(), motion.to_camera, ruler);
+        let needs = object.material.needs();
+        let uses = [&needs.displacement, &needs.shading];
+        dicer.travel = motion.travel();
+        dicer.reversed = object.reversed;
+        dicer.wants_tangents = uses.iter().any(|uses| uses.reads(Input::DPdu) || uses.reads(Input::DPdv));
+        dicer.wants_neighbours = uses.iter().any(|uses| uses.depends_on_spacing());
+        Self { object: object.clone(), dicer, motion, probed: None, surrounds_eye: false }
+    }
+
+    pub fn with_displacement(mut self, probed: Option<Arc<Probed>>) -> Self {
+        if let Some(probed) = &probed {
+            self.dicer.set_displacement(probed.displacement);
+        }
+        Self { probed, ..self }
+    }
+
+    /// Whether both sides can be hit. A solid needs all its crossings, and curves and points have no back.
+    pub fn is_two_sided(&self) -> bool {
+        let attributes = &self.object.attributes;
+        let has_sides = matches!(self.dicer.shape().form, Form::Surface(_) | Form::Mesh(_));
+        attributes.two_sided || !attributes.cull_backfacing || self.object.solid.is_some() || !has_sides
+    }
+
+    pub fn trim(&self) -> Option<&Trim> {
+        match &self.dicer.shape().form {
+            Form::Surface(surface) => surface.trim(),
+            _ => None,
+        }
+    }
+}
