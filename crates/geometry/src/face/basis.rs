@@ -92,8 +92,10 @@ impl Basis {
                 let height = between(heights, t).max(0.0);
                 let (root, speed) = (height.sqrt(), one * (heights[1] - heights[0]));
                 weights.value[..3].copy_from_slice(&[root, height, one]);
-                // The true slope is infinite at the apex.
-                weights.slope[..2].copy_from_slice(&[speed * 0.5 / root.max(1e-8), speed]);
+                // At the apex the root's slope is infinite, and only the tangent's direction is kept.
+                let apex = root.simd_eq(0.0);
+                weights.slope[0] = apex.select(speed, speed * 0.5 / root);
+                weights.slope[1] = apex.select(root, speed);
             }
         }
         weights

@@ -2,7 +2,7 @@
 
 use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
-use glam::DVec3;
+use glam::{DMat4, DVec3, DVec4};
 
 pub(crate) const LANES: usize = 8;
 
@@ -24,6 +24,29 @@ impl<S: Simd> Jet<S> {
     pub fn zero(simd: S) -> Self {
         let zero = [Lanes::splat(simd, 0.0); 3];
         Self { position: zero, u_tangent: zero, v_tangent: zero }
+    }
+
+    #[inline(always)]
+    pub fn transformed(&self, transform: &DMat4) -> Self {
+        let mut jet = *self;
+        for axis in 0..3 {
+            [jet.position[axis], jet.u_tangent[axis], jet.v_tangent[axis]] = self.times(transform.row(axis));
+        }
+        if transform.row(3) != DVec4::W {
+            jet.divide(self.times(transform.row(3)));
+        }
+        jet
+    }
+
+    /// One coordinate of the transformed position and tangents.
+    #[inline(always)]
+    fn times(&self, row: DVec4) -> Triple<S> {
+        let mut products = [self.position[0]; 3];
+        for (product, [x, y, z]) in products.iter_mut().zip([self.position, self.u_tangent, self.v_tangent]) {
+            *product = x.mul_add(row.x, y.mul_add(row.y, z * row.z));
+        }
+        products[0] += row.w;
+        products
     }
 
     /// Turns a homogeneous jet into a plain one, given the weight and its two derivatives.

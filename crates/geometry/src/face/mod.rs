@@ -14,6 +14,7 @@ use fearless_simd_macros::simd;
 use glam::{DMat4, DVec3, DVec4};
 use tomales_math::Bounds;
 
+use crate::Subdivision;
 use basis::Basis;
 use lanes::{Jet, LANES, Lanes, lane};
 use net::NetView;
@@ -41,7 +42,7 @@ impl Domain {
 pub(crate) type Extent = [DVec3; 2];
 
 /// Stands for the bound of a rational face that may pass through infinity. Its square is still finite.
-const UNBOUNDED: Extent = [DVec3::splat(-1e18), DVec3::splat(1e18)];
+pub(crate) const UNBOUNDED: Extent = [DVec3::splat(-1e18), DVec3::splat(1e18)];
 
 #[derive(Clone, Debug)]
 #[expect(clippy::large_enum_variant, reason = "a face is made for each grid, and must not allocate")]
@@ -49,12 +50,14 @@ pub enum Face {
     /// The corners (0,0), (1,0), (0,1) and (1,1).
     Bilinear([DVec3; 4]),
     Net(Net),
+    Subdivision(Subdivision),
 }
 
 /// A face as the kernels see it.
 #[derive(Clone, Copy)]
 enum View<'a> {
     Net(NetView<'a>),
+    Subdivision(&'a Subdivision),
 }
 
 impl Face {
@@ -69,21 +72,22 @@ impl Face {
                 Self::Net(Net::bezier([2, 2], control).transformed(transform))
             }
             Self::Net(net) => Self::Net(net.transformed(transform)),
+            Self::Subdivision(face) => Self::Subdivision(face.transformed(transform)),
         }
     }
 
     /// A box that holds every point of a part of the face.
     pub fn bound(&self, domain: &Domain) -> Bounds {
         let (u, v) = (domain.u, domain.v);
-        let mut bounds = match self {
+        let bounds = match self {
             Self::Bilinear(corners) => {
                 Bounds::of_precise([0, 1, 2, 3].map(|corner| bilinear(corners, u[corner % 2], v[corner / 2])))
             }
             Self::Net(net) => Bounds::of_precise(net_extent(&net.view(), domain, 3)),
+            Self::Subdivision(face) => Bounds::of_precise(face.extent(domain)),
         };
         // Vertices are snapped to a lattice that is set by their largest coordinate.
-        bounds = bounds.padded(bounds.magnitudes().max_element() * 1e-10);
-        bounds
+        bounds.padded(bounds.magnitudes().max_element() * 1e-10)
     }
 
     pub fn point(&self, u: f64, v: f64) -> DVec3 {
@@ -98,6 +102,14 @@ impl Face {
         let mut writer = Writer::new(out, wanted, us.len() * vs.len());
         self.with_view(|view| match view {
             View::Net(net) => dispatch!(Level::new(), simd => net.lattice(simd, us, vs, &mut writer)),
+            View::Subdivision(_) => {
+                let at = |index: usize| [us[index % us.len()], vs[index / us.len()]];
+                let count = us.len() * vs.len();
+                for first in (0..count).step_by(LANES) {
+                    let uv: [_; LANES] = std::array::from_fn(|lane| at((first + lane).min(count - 1)));
+                    dispatch!(Level::new(), simd => scattered(simd, view, &uv, first, &mut writer));
+                }
+            }
         });
         writer.finish(|index| self.limit_normal(us[index % us.len()], vs[index / us.len()]));
     }
@@ -118,6 +130,7 @@ impl Face {
                 View::Net(NetView { bases: [Basis::Bernstein(2); 2], rational: false, control: &control })
             }
             Self::Net(net) => View::Net(net.view()),
+            Self::Subdivision(face) => View::Subdivision(face),
         })
     }
 
@@ -126,31 +139,34 @@ impl Face {
         if let Self::Bilinear([a, b, c, d]) = *self {
             return (d - a).cross(c - b).normalize_or(DVec3::Z);
         }
-        let tangents = |step: f64| {
-            let inward = |t: f64| if t < 0.5 { t + step } else { t - step };
-            let (u, v) = (inward(u), inward(v));
-            self.with_view(|view| dispatch!(Level::new(), simd => view.single(simd, u, v, true)))
+        let tangents = |u_step: f64, v_step: f64| {
+            let inward = |t: f64, step: f64| if t < 0.5 { t + step } else { t - step };
+            let (u, v) = (inward(u, u_step), inward(v, v_step));
+            let [_, along_u, along_v] =
+                self.with_view(|view| dispatch!(Level::new(), simd => view.single(simd, u, v, true)));
+            (along_u, along_v)
         };
-        let normal = |u_tangent: DVec3, v_tangent: DVec3| {
+        let dwarfs = |a: DVec3, b: DVec3| b.length_squared() <= a.length_squared() * DEGENERATE;
+        let normal = |(u_tangent, v_tangent): (DVec3, DVec3)| {
             let normal = u_tangent.normalize_or_zero().cross(v_tangent.normalize_or_zero());
             (normal.length_squared() > DEGENERATE).then(|| normal.normalize())
         };
-        let [_, u_tangent, v_tangent] = tangents(0.0);
+        let (u_tangent, v_tangent) = tangents(0.0, 0.0);
         for step in [1e-6, 1e-4, 1e-2, 0.25] {
-            let [_, near_u, near_v] = tangents(step);
-            let scale = near_u.length_squared().max(near_v.length_squared());
-            let sound = |tangent: DVec3| tangent.length_squared() > scale * DEGENERATE;
-            if !(sound(near_u) && sound(near_v)) {
-                continue;
-            }
             // A tangent that does not vanish here is exact, so it is kept.
-            let best = |here: DVec3, near: DVec3| if sound(here) { here } else { near };
-            let kept = normal(best(u_tangent, near_u), best(v_tangent, near_v));
-            if let Some(normal) = kept.or_else(|| normal(near_u, near_v)) {
+            let one_moved = match (dwarfs(v_tangent, u_tangent), dwarfs(u_tangent, v_tangent)) {
+                (true, false) => Some((tangents(0.0, step).0, v_tangent)),
+                (false, true) => Some((u_tangent, tangents(step, 0.0).1)),
+                _ => None,
+            };
+            let sound = |pair: (DVec3, DVec3)| {
+                normal(pair).filter(|_| !dwarfs(pair.0, pair.1) && !dwarfs(pair.1, pair.0))
+            };
+            if let Some(normal) = one_moved.and_then(sound).or_else(|| sound(tangents(step, step))) {
                 return normal;
             }
         }
-        normal(u_tangent, v_tangent).unwrap_or(DVec3::Z)
+        normal((u_tangent, v_tangent)).unwrap_or(DVec3::Z)
     }
 }
 
@@ -159,6 +175,7 @@ impl View<'_> {
     fn jet<S: Simd>(&self, u: Lanes<S>, v: Lanes<S>, slopes: bool) -> Jet<S> {
         match self {
             Self::Net(net) => net.jet(u, v, slopes),
+            Self::Subdivision(face) => face.jet(u, v, slopes),
         }
     }
 

@@ -41,7 +41,9 @@ const SNAP: f64 = 90_001.0;
 #[inline(always)]
 fn snap<S: Simd>([x, y, z]: Triple<S>, size: Lanes<S>) -> Triple<S> {
     let offset = size * SNAP;
-    [(x + offset) - offset, (y + offset) - offset, (z + offset) - offset]
+    // Far less than a step, and no round number, so that no round number lies on a step's edge.
+    let bias = size * 1.234_567e-12;
+    [(x + bias + offset) - offset, (y + bias + offset) - offset, (z + bias + offset) - offset]
 }
 
 /// Appends a known number of vertices, eight at a time and in any order.

@@ -1,0 +1,184 @@
+//! Catmull-Clark and Loop subdivision surfaces, evaluated exactly on their limit.
+//!
+//! The mesh is never refined as a whole. A face gathers the rings of its corners, and is a Bézier patch
+//! if they are regular, or else a tree of patches.
+
+mod catmull_clark;
+mod loop_scheme;
+mod ring;
+mod topology;
+mod tree;
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3};
+
+use crate::face::net::Control;
+use crate::mesh::indexed_positions;
+use crate::variable::Counts;
+use crate::{Class, Corners, Face, Form, Net, Shape, ShapeError, Surface, Variable};
+use ring::Ring;
+pub use topology::MAX_VALENCE;
+use topology::Topology;
+use tree::Node;
+pub use tree::Subdivision;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scheme {
+    CatmullClark,
+    Loop,
+}
+
+impl Scheme {
+    fn regular_valence(self) -> usize {
+        match self {
+            Self::CatmullClark => 4,
+            Self::Loop => 6,
+        }
+    }
+}
+
+/// What becomes of faces at the mesh's boundary: the values 0, 1 and 2 of the "interpolateboundary" tag.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Boundary {
+    /// They shape their neighbours, but are not drawn.
+    None,
+    /// Boundary edges are sharp creases, and a vertex with only two edges is a sharp corner.
+    EdgesAndCorners,
+    /// Boundary edges are sharp creases.
+    Edges,
+}
+
+/// A tag has one sharpness for all its edges or vertices, or one for each.
+#[derive(Clone, Copy, Debug)]
+pub enum Tag<'a> {
+    Hole(&'a [u32]),
+    /// A chain of vertices. A pair that no edge joins has no effect.
+    Crease {
+        vertices: &'a [u32],
+        sharpness: &'a [f32],
+    },
+    Corner {
+        vertices: &'a [u32],
+        sharpness: &'a [f32],
+    },
+    InterpolateBoundary(Boundary),
+}
+
+#[derive(Debug)]
+struct ControlMesh {
+    scheme: Scheme,
+    positions: Vec<[f32; 3]>,
+    topology: Topology,
+    /// The corner at which each face of the surface starts.
+    first_corners: Vec<u32>,
+    /// Whether each corner of the mesh has a face of its own, because the mesh is not all quadrilaterals.
+    split: bool,
+}
+
+impl Shape {
+    pub fn subdivision(
+        scheme: Scheme,
+        counts: &[u32],
+        mut indices: Vec<u32>,
+        tags: &[Tag],
+        mut variables: Vec<Variable>,
+    ) -> Result<Self, ShapeError> {
+        let positions = indexed_positions(counts, &mut indices, &mut variables)?;
+        let vertex = positions.len();
+        Counts { uniform: counts.len(), varying: vertex, vertex, face_varying: indices.len() }
+            .fit(&mut variables)?;
+        if scheme == Scheme::Loop
+            && let Some(face) = counts.iter().position(|&count| count > 3)
+        {
+            let sides = counts[face];
+            return Err(ShapeError::Invalid(format!(
+                "Loop's scheme needs triangles, but face {face} has {sides} sides"
+            )));
+        }
+        let (topology, shown) = Topology::new(counts, indices, vertex, tags)?;
+        let split = scheme == Scheme::CatmullClark && counts.iter().any(|&count| count != 4);
+        let starts_of =
+            |&face: &u32| topology.corners(face as usize).take(if split { usize::MAX } else { 1 });
+        let first_corners = shown.iter().flat_map(starts_of).map(|corner| corner as u32).collect();
+        if split {
+            variables.iter_mut().for_each(|variable| split_variable(variable, &topology, counts.len()));
+        }
+        let mesh = ControlMesh { scheme, positions, topology, first_corners, split };
+        Ok(Self::new(Form::Surface(Box::new(mesh)), variables))
+    }
+}
+
+/// Gives a linear variable an element at each corner and at the middle of each half-edge, in turn,
+/// and then one at the middle of each face.
+fn split_variable(variable: &mut Variable, topology: &Topology, face_count: usize) {
+    let element = match variable.class {
+        Class::Varying => |topology: &Topology, corner: usize| topology.vertices[corner] as usize,
+        Class::FaceVarying | Class::FaceVertex => |_: &Topology, corner: usize| corner,
+        _ => return,
+    };
+    let mut split = variable.emptied();
+    for corner in 0..topology.vertices.len() {
+        let (here, next) = (element(topology, corner), element(topology, topology.next(corner)));
+        split.push_blend(variable, &[(here, 1.0)]);
+        split.push_blend(variable, &[(here, 0.5), (next, 0.5)]);
+    }
+    let mut terms = Vec::new();
+    for corners in (0..face_count).map(|face| topology.corners(face)) {
+        let weight = 1.0 / corners.len() as f64;
+        terms.clear();
+        terms.extend(corners.map(|corner| (element(topology, corner), weight)));
+        split.push_blend(variable, &terms);
+    }
+    *variable = split;
+}
+
+impl ControlMesh {
+    fn rings(&self, index: usize, value: &dyn Fn(usize) -> DVec3) -> Box<[Ring]> {
+        let first = self.first_corners[index] as usize;
+        let corners = self.topology.corners(self.topology.faces[first] as usize);
+        let rings = corners.clone().map(|corner| self.topology.ring(corner, value));
+        if !self.split {
+            return rings.collect();
+        }
+        let refined: Vec<Ring> = rings.map(|ring| ring.refined(self.scheme)).collect();
+        Box::new(catmull_clark::child(&refined, first - corners.start))
+    }
+
+    fn limit_face(&self, index: usize, value: &dyn Fn(usize) -> DVec3) -> Face {
+        let rings = self.rings(index, value);
+        if self.scheme == Scheme::CatmullClark && rings.iter().all(|ring| ring.is_regular(self.scheme)) {
+            return Face::Net(Net::bezier([4, 4], Control::from_buf(catmull_clark::bezier(&rings))));
+        }
+        Face::Subdivision(Subdivision::new(self.scheme, Arc::new(Node::new(self.scheme, rings))))
+    }
+}
+
+impl Surface for ControlMesh {
+    fn face_count(&self) -> usize {
+        self.first_corners.len()
+    }
+
+    fn face(&self, index: usize) -> Face {
+        self.limit_face(index, &|vertex| Vec3::from(self.positions[vertex]).as_dvec3())
+    }
+
+    fn corners(&self, index: usize) -> Corners {
+        let first = self.first_corners[index];
+        let uniform = self.topology.faces[first as usize];
+        if self.split {
+            let previous = self.topology.previous(first as usize) as u32;
+            let middle = 2 * self.topology.vertices.len() as u32 + uniform;
+            let elements = [2 * first, 2 * first + 1, 2 * previous + 1, middle];
+            return Corners { uniform, varying: elements, face_varying: elements, ..Corners::WHOLE };
+        }
+        let offsets = if self.scheme == Scheme::Loop { [0, 1, 2, 2] } else { [0, 1, 3, 2] };
+        let face_varying = offsets.map(|offset| first + offset);
+        let varying = face_varying.map(|corner| self.topology.vertices[corner as usize]);
+        Corners { uniform, varying, face_varying, ..Corners::WHOLE }
+    }
+
+    fn vertex_field(&self, index: usize, value: &dyn Fn(usize) -> DVec3) -> Option<Face> {
+        Some(self.limit_face(index, value))
+    }
+}

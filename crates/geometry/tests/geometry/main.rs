@@ -1,0 +1,9 @@
+//! Tests of the geometry crate through its public interface.
+
+mod blobbies;
+mod faces;
+mod patches;
+mod polygons;
+mod quadrics;
+mod strands;
+mod subdivision;

@@ -1,0 +1,56 @@
+use glam::Vec3;
+use tomales_geometry::{Class, CubicBasis, Form, Segment, Shape, Spline, Type, Variable};
+
+use crate::faces::{points, scatter};
+
+fn widths(name: &str, class: Class, count: usize) -> Variable {
+    Variable::new(name, class, Type::Float, (1..=count).map(|width| width as f32).collect())
+}
+
+fn segments(shape: &Shape) -> Vec<Segment> {
+    let Form::Curves(curves) = &shape.form else { panic!("not curves") };
+    (0..curves.segment_count()).map(|index| curves.segment(index)).collect()
+}
+
+#[test]
+fn segments_of_unequal_curves_join_within_each_curve() {
+    let spline = Spline::Cubic(CubicBasis::named("catmull-rom", 1).unwrap());
+    let control = scatter(30);
+    let variables = [points(&control), vec![widths("width", Class::Varying, 6)]].concat();
+    let shape = Shape::curves(spline, &[4, 6], false, variables).unwrap();
+    let all = segments(&shape);
+    let links: Vec<_> = all.iter().map(|segment| (segment.uniform, segment.previous, segment.next)).collect();
+    assert_eq!(links, [(0, None, None), (1, None, Some(2)), (1, Some(1), Some(3)), (1, Some(2), None)]);
+    assert_eq!((all[2].widths, all[2].vertices, all[3].v[1]), ([4.0, 5.0], [5, 6, 7, 8], 1.0));
+    assert_eq!([all[1].control[3], all[2].control[0]], [Vec3::from_slice(&control[18..]); 2]);
+    let Form::Curves(curves) = &shape.form else { panic!("not curves") };
+    assert_eq!(curves.vertex_weights(0.5), [-0.0625, 0.5625, 0.5625, -0.0625]);
+}
+
+#[test]
+fn periodic_curves_wrap() {
+    let variables = [points(&scatter(18)), vec![widths("width", Class::Vertex, 6)]].concat();
+    let last = segments(&Shape::curves(Spline::Linear, &[3, 3], true, variables).unwrap())[5];
+    assert_eq!((last.varying, last.widths, last.next, last.linear), ([5, 3], [6.0, 4.0], Some(3), true));
+}
+
+#[test]
+fn a_curve_needs_a_whole_segment() {
+    let error =
+        Shape::curves(Spline::Cubic(CubicBasis::BEZIER), &[3], false, points(&scatter(9))).unwrap_err();
+    assert_eq!(error.to_string(), "one segment needs 4 control vertices, but there are 3");
+}
+
+#[test]
+fn points_take_their_widths_out_of_the_variables() {
+    let cases = [
+        (vec![], 1.0),
+        (vec![widths("constantwidth", Class::Constant, 1)], 1.0),
+        (vec![widths("width", Class::Varying, 3)], 3.0),
+    ];
+    for (given, expected) in cases {
+        let shape = Shape::points([points(&scatter(9)), given].concat()).unwrap();
+        assert!(shape.variables.is_empty());
+        assert!(matches!(shape.form, Form::Points(points) if points.width(2) == expected));
+    }
+}
