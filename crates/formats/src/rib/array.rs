@@ -1,5 +1,8 @@
 //! Collects the elements of one bracketed array, scanning long stretches of text on all threads.
 
+use std::ops::Range;
+
+use fearless_simd::Level;
 use rayon::prelude::*;
 use tomales_scene::ri::Value;
 
@@ -46,13 +49,14 @@ impl ArrayBuilder {
         if !self.strings.is_empty() {
             return;
         }
-        let (text, length) = (window.padded_rest(), window.rest().len());
-        let consumed = if self.floats.numbers.is_empty() {
-            self.integers.scan(text, length, parallel)
+        let (text, range) = window.rest_with_margins();
+        let (level, start) = (Level::new(), range.start);
+        let stop = if self.floats.numbers.is_empty() {
+            self.integers.scan(level, text, range, parallel)
         } else {
-            self.floats.scan(text, length, parallel)
+            self.floats.scan(level, text, range, parallel)
         };
-        window.advance(consumed);
+        window.advance(stop - start);
     }
 
     pub fn finish(&mut self) -> Value {
@@ -74,17 +78,22 @@ struct Run<T> {
 }
 
 impl<T: Number> Run<T> {
-    fn scan(&mut self, text: &[u8], length: usize, parallel: bool) -> usize {
+    /// Returns where in `range` the scan stopped.
+    fn scan(&mut self, level: Level, text: &[u8], range: Range<usize>, parallel: bool) -> usize {
         // A token that touches the end of the window may go on beyond it.
-        let blank_before = |limit: usize| text[..limit].iter().rposition(|&byte| byte <= b' ').unwrap_or(0);
-        let first_end = blank_before(if parallel { length.min(PIECE) } else { length });
-        let stop = scan(text, 0..first_end, &mut self.numbers);
-        if stop < first_end || !parallel || length <= PIECE {
+        let Range { start, end } = range;
+        let blank_before =
+            |limit: usize| start + text[start..limit].iter().rposition(|&byte| byte <= b' ').unwrap_or(0);
+        let first_end = blank_before(if parallel { end.min(start + PIECE) } else { end });
+        let stop = scan(level, text, start..first_end, &mut self.numbers);
+        if stop < first_end || !parallel || end <= start + PIECE {
             return stop;
         }
-        let length = memchr::memchr2(b']', b'#', &text[..length]).unwrap_or(length);
+        let length = memchr::memchr2(b']', b'#', &text[start..end]).unwrap_or(end - start);
         let mut cuts = vec![first_end];
-        cuts.extend((2..=length.div_ceil(PIECE)).map(|index| blank_before(length.min(index * PIECE))));
+        cuts.extend(
+            (2..=length.div_ceil(PIECE)).map(|index| blank_before(start + length.min(index * PIECE))),
+        );
         if self.pieces.len() < cuts.len() {
             self.pieces.resize(cuts.len(), (Vec::new(), 0));
         }
@@ -92,7 +101,7 @@ impl<T: Number> Run<T> {
             // Pushing to the shared list would have neighbours fight over its cache lines.
             let mut numbers = std::mem::take(buffer);
             numbers.clear();
-            *stop = scan(text, cut[0]..cut[1], &mut numbers);
+            *stop = scan(level, text, cut[0]..cut[1], &mut numbers);
             *buffer = numbers;
         });
         for ((numbers, stop), &end) in self.pieces.iter().zip(&cuts[1..]) {

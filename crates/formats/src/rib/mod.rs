@@ -5,6 +5,7 @@
 
 mod array;
 mod binary;
+mod decimal;
 mod lexer;
 mod number;
 mod reader;

@@ -1,123 +1,155 @@
 //! Decimal numbers, and runs of them, which are nearly all the bytes of a large scene.
 //!
-//! A block's blanks give the start of every token in it at once, so the processor can work on several
-//! numbers together, and each number is read eight digits at a time without branches (Lemire 2021,
-//! "Number parsing at a gigabyte per second"). Every float is the nearest to its text.
+//! The blanks of a block of text give the ends of all its tokens at once (Langdale and Lemire 2019,
+//! "Parsing gigabytes of JSON per second"). Eight tokens at a time are then converted in SIMD lanes,
+//! and the few that are not plain decimals go to a general parser. Every float is the nearest to its text.
 
 use std::ops::Range;
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x64};
 use tomales_scene::ri::Value;
 
+use super::decimal::{self, LANES, LONGEST};
+
 const BLOCK: usize = 64;
-/// Enough for a sign, two runs of eight digits, a point and the byte after them.
-const REACH: usize = 32;
-const ONES: u64 = u64::MAX / 255;
-const HIGH_BITS: u64 = 0x80 * ONES;
-const POWERS: [u64; 9] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000, 100_000_000];
+/// The bytes that are searched at a time, so that a place among them fits a byte.
+const SPAN: usize = 256;
+/// How far [`scan`] may look on either side of its range.
+pub const MARGIN: usize = SPAN;
 
 /// The value of a whole token, if it is a number. Floats that overflow become the largest there is.
 pub fn parse(token: &[u8]) -> Option<Value> {
-    let integer = str::from_utf8(token).ok()?.parse::<i32>().ok();
-    match integer.filter(|&integer| integer != 0 || token[0] != b'-') {
-        Some(integer) => Some(Value::Integer(integer)),
-        None => general(token).filter(|parsed| parsed.1 == token.len()).map(|parsed| Value::Float(parsed.0)),
-    }
-}
-
-fn general(text: &[u8]) -> Option<(f32, usize)> {
-    let (value, length) = fast_float2::parse_partial::<f32, _>(text).ok()?;
-    let spelt_out = text[length - 1].is_ascii_alphabetic();
-    (!spelt_out).then_some((value.clamp(f32::MIN, f32::MAX), length))
+    i32::of_token(token).map(Value::Integer).or_else(|| f32::of_token(token).map(Value::Float))
 }
 
 pub trait Number: Copy + Send {
-    /// The number at the start of `text` and its length, if it is of this type.
-    fn read(text: &[u8]) -> Option<(Self, usize)>;
+    const IS_WHOLE: bool;
+
+    fn of_token(token: &[u8]) -> Option<Self>;
+    fn of_double(value: f64) -> Self;
 }
 
 impl Number for i32 {
+    const IS_WHOLE: bool = true;
+
+    /// Minus zero is a float.
+    fn of_token(token: &[u8]) -> Option<Self> {
+        let (sign, digits) = token.strip_prefix(b"-").map_or((1, token), |digits| (-1, digits));
+        let append =
+            |value: i64, digit: &u8| digit.is_ascii_digit().then(|| value * 10 + i64::from(digit - b'0'));
+        let magnitude =
+            Some(digits).filter(|digits| (1..=18).contains(&digits.len()))?.iter().try_fold(0, append)?;
+        (sign * magnitude).try_into().ok().filter(|_| magnitude > 0 || sign > 0)
+    }
+
+    /// Adding this constant leaves the integer in the low bits, which unlike `as` is vectorised.
     #[inline(always)]
-    fn read(text: &[u8]) -> Option<(Self, usize)> {
-        let text: &[u8; REACH] = text.first_chunk()?;
-        let sign = usize::from(text[0] == b'-');
-        let (magnitude, count) = digits(text, sign);
-        let value = if sign == 0 { magnitude as i32 } else { -(magnitude as i32) };
-        // Minus zero is a float.
-        (count > 0 && magnitude >= sign as u64).then_some((value, sign + count))
+    fn of_double(value: f64) -> Self {
+        (value + (3u64 << 51) as f64).to_bits() as i32
     }
 }
 
 impl Number for f32 {
-    #[inline(always)]
-    fn read(text: &[u8]) -> Option<(Self, usize)> {
-        let near: &[u8; REACH] = text.first_chunk()?;
-        let sign = usize::from(near[0] == b'-');
-        let (whole, whole_count) = digits(near, sign);
-        let point = usize::from(near[sign + whole_count] == b'.');
-        let (fraction, fraction_count) = digits(near, sign + whole_count + point);
-        let length = sign + whole_count + point + fraction_count;
-        // Both sides are exact, so the quotient is the nearest double. Rounding that again can only
-        // go wrong when it lies just between two floats.
-        let scaled = (whole * POWERS[fraction_count] + fraction).cast_signed() as f64;
-        let quotient = scaled / POWERS[fraction_count * point].cast_signed() as f64;
-        let tie = quotient.to_bits() & 0x1fff_ffff == 0x1000_0000;
-        if (1..=15).contains(&(whole_count + fraction_count)) & ends_number(near[length]) & !tie {
-            Some((f32::from_bits((quotient as f32).to_bits() | (sign as u32) << 31), length))
-        } else {
-            general(text)
-        }
+    const IS_WHOLE: bool = false;
+
+    fn of_token(token: &[u8]) -> Option<Self> {
+        let value: f32 = fast_float2::parse(token).ok()?;
+        let spelt_out = token.last()?.is_ascii_alphabetic();
+        (!spelt_out).then_some(value.clamp(f32::MIN, f32::MAX))
     }
-}
 
-#[inline(always)]
-fn ends_number(byte: u8) -> bool {
-    (byte <= b' ') | (byte == b']')
-}
-
-/// The value and count of up to eight digits at `start`.
-#[inline(always)]
-fn digits(text: &[u8; REACH], start: usize) -> (u64, usize) {
-    let word = text[start..].first_chunk().map_or(0, |bytes| u64::from_le_bytes(*bytes)) ^ (0x30 * ONES);
-    let not_digits = (word.wrapping_add(0x76 * ONES) | word) & HIGH_BITS;
-    let count = not_digits.trailing_zeros() / 8;
-    let word = word.unbounded_shl(64 - 8 * count);
-    let pairs = (word.wrapping_mul(1 + (10 << 8)) >> 8) & 0x00ff_00ff_00ff_00ff;
-    let fours = (pairs.wrapping_mul(1 + (100 << 16)) >> 16) & 0x0000_ffff_0000_ffff;
-    (fours.wrapping_mul(1 + (10_000 << 32)) >> 32, count as usize)
-}
-
-/// One bit for each byte that is not a blank.
-#[inline(always)]
-fn ink(block: &[u8]) -> u64 {
-    block.as_chunks::<8>().0.iter().enumerate().fold(0, |mask, (index, bytes)| {
-        let word = u64::from_le_bytes(*bytes);
-        let above_blank = (((word & !HIGH_BITS) + 0x5f * ONES) | word) & HIGH_BITS;
-        mask | (above_blank.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * index)
-    })
+    #[inline(always)]
+    fn of_double(value: f64) -> Self {
+        value as f32
+    }
 }
 
 /// Appends the numbers in `range` up to the first token that is something else, and returns where
-/// that token starts. The range must end at a blank, and `text` must be padded beyond it.
-pub fn scan<T: Number>(text: &[u8], range: Range<usize>, numbers: &mut Vec<T>) -> usize {
-    let mut inside_token = 0;
-    for block in range.clone().step_by(BLOCK) {
-        let ink = ink(&text[block..][..BLOCK]) & !u64::MAX.unbounded_shl((range.end - block) as u32);
-        let mut starts = ink & !(ink << 1 | inside_token);
-        inside_token = ink >> 63;
-        while starts != 0 {
-            let start = block + starts.trailing_zeros() as usize;
-            starts &= starts - 1;
-            match T::read(&text[start..]) {
-                Some((number, length)) if text[start + length] <= b' ' => numbers.push(number),
-                Some((number, length)) if text[start + length] == b']' => {
-                    numbers.push(number);
-                    return start + length;
-                }
-                _ => return start,
+/// that token starts. The range must end at a blank, and `text` must go on for [`MARGIN`] around it.
+pub fn scan<T: Number>(level: Level, text: &[u8], range: Range<usize>, numbers: &mut Vec<T>) -> usize {
+    if !decimal::parts_tokens(text[range.start - 1]) && text[range.start] > b' ' {
+        return range.start;
+    }
+    dispatch!(level, simd => scan_spans(simd, text, range, numbers))
+}
+
+#[inline(always)]
+fn scan_spans<S: Simd, T: Number>(simd: S, text: &[u8], range: Range<usize>, numbers: &mut Vec<T>) -> usize {
+    let mut search = Search { stop: range.end, inside_token: 0, ends: [0; SPAN / 2 + BLOCK] };
+    let mut start = range.start;
+    while start <= search.stop {
+        let Some(span) = text[start - LONGEST..].first_chunk::<{ LONGEST + SPAN }>() else { return start };
+        let count = search.token_ends(simd, &span[LONGEST..], start);
+        for (index, ends) in search.ends.as_chunks::<LANES>().0[..count.div_ceil(LANES)].iter().enumerate() {
+            let (values, plain) = decimal::convert(simd, span, ends, T::IS_WHOLE);
+            let (first, lanes) = (numbers.len(), LANES.min(count - index * LANES));
+            numbers.extend_from_slice(&std::array::from_fn::<T, LANES, _>(|lane| T::of_double(values[lane])));
+            numbers.truncate(first + lanes);
+            let mut others = !plain & ((1 << lanes) - 1);
+            while others != 0 {
+                let lane = others.trailing_zeros() as usize;
+                others &= others - 1;
+                let token = token_before(text, range.start..start + usize::from(ends[lane]));
+                let Some(number) = T::of_token(&text[token.clone()]) else {
+                    numbers.truncate(first + lane);
+                    return token.start;
+                };
+                numbers[first + lane] = number;
             }
         }
+        start += SPAN;
     }
-    range.end
+    search.stop
+}
+
+/// The token that ends where `range` does.
+fn token_before(text: &[u8], range: Range<usize>) -> Range<usize> {
+    range.end - text[range.clone()].iter().rev().take_while(|&&byte| byte > b' ').count()..range.end
+}
+
+struct Search {
+    /// The end of the range, or the first bracket.
+    stop: usize,
+    /// 1 if the last block ended in a token.
+    inside_token: u64,
+    /// The place in the span of the byte after each token.
+    ends: [u8; SPAN / 2 + BLOCK],
+}
+
+impl Search {
+    /// Lists the tokens that end in the span at `start`, and returns their count.
+    #[inline(always)]
+    fn token_ends<S: Simd>(&mut self, simd: S, span: &[u8], start: usize) -> usize {
+        let mut count = 0;
+        for (index, block) in span.as_chunks::<BLOCK>().0.iter().enumerate() {
+            let (offset, bytes) = (index * BLOCK, u8x64::load_array_ref(simd, block));
+            if start + offset > self.stop {
+                break;
+            }
+            let brackets = (bytes.simd_eq(b'[') | bytes.simd_eq(b']')).to_bitmask();
+            if brackets != 0 {
+                self.stop = self.stop.min(start + offset + brackets.trailing_zeros() as usize);
+            }
+            let beyond = u64::MAX.unbounded_shl((self.stop - start - offset) as u32);
+            let ink = bytes.simd_gt(b' ').to_bitmask() & !beyond;
+            let ends = !ink & (ink << 1 | self.inside_token);
+            self.inside_token = ink >> 63;
+            let places = u8x64::load_array(simd, const { counting() }) + offset as u8;
+            places.compress(SimdMask::from_bitmask(simd, ends)).store_slice(&mut self.ends[count..][..BLOCK]);
+            count += ends.count_ones() as usize;
+        }
+        count
+    }
+}
+
+const fn counting() -> [u8; BLOCK] {
+    let (mut numbers, mut index) = ([0; BLOCK], 0);
+    while index < BLOCK {
+        numbers[index] = index as u8;
+        index += 1;
+    }
+    numbers
 }
 
 #[cfg(test)]
@@ -126,10 +158,15 @@ mod tests {
 
     use super::*;
 
-    fn scanned<T: Number>(text: &str) -> (Vec<T>, usize) {
-        let mut numbers = Vec::new();
-        let stop = scan(format!("{text}{:128}", "").as_bytes(), 0..text.len(), &mut numbers);
-        (numbers, stop)
+    fn scanned<T: Number + PartialEq>(text: &str) -> (Vec<T>, usize) {
+        let padded = format!("{0:1$}[{text}{0:MARGIN$}", "", MARGIN - 1);
+        let [best, baseline] = [Level::new(), Level::baseline()].map(|level| {
+            let mut numbers = Vec::new();
+            let stop = scan(level, padded.as_bytes(), MARGIN..MARGIN + text.len(), &mut numbers);
+            (numbers, stop - MARGIN)
+        });
+        assert!(best == baseline);
+        best
     }
 
     #[test]
@@ -153,7 +190,11 @@ mod tests {
         assert_eq!(scanned::<i32>("1 -20\n16777217] 4"), (vec![1, -20, 16_777_217], 14));
         assert_eq!(scanned::<i32>("1 2.5 3"), (vec![1], 2));
         assert_eq!(scanned::<i32>("1 -0"), (vec![1], 2));
-        for damaged in ["nan", "-inf", "-", ".", "1.2.3", "1x"] {
+        assert_eq!(scanned::<i32>("-2147483648 2147483647 2147483648"), (vec![i32::MIN, i32::MAX], 23));
+        assert_eq!(scanned::<i32>(&"7 ".repeat(500)), (vec![7; 500], 1000));
+        for damaged in
+            ["nan", "-inf", "-", ".", "1.2.3", "1x", "1.23456789.1", "1-2", "1-2345678", "--1", "-.", "[3"]
+        {
             assert_eq!(scanned::<f32>(&format!("1 {damaged} 2")), (vec![1.0], 2));
         }
     }

@@ -7,8 +7,8 @@ use std::sync::Arc;
 
 use tomales_diagnostics::Location;
 
-/// Blanks after the last byte, so that the number scanner may load whole blocks.
-pub const PADDING: usize = 128;
+use super::number::MARGIN;
+
 /// The window starts small, for the sake of scenes with thousands of small archives.
 const FIRST_SIZE: usize = 16 << 10;
 /// Long enough to share among threads, and short enough to stay in the cache.
@@ -27,7 +27,7 @@ pub struct Window<'a> {
     /// Where the current token starts, unless it has slid out of the window.
     token: Mark,
     request: Mark,
-    /// The place of the buffer's first byte, and the last place that was asked for.
+    /// The place of the first byte after the margin, and the last place that was asked for.
     first: Place,
     latest: Cell<Place>,
 }
@@ -68,17 +68,17 @@ impl Place {
 
 impl<'a> Window<'a> {
     pub fn new(stream: Box<dyn Read + Send + 'a>, name: Arc<str>) -> Self {
-        let first = Place { offset: 0, line: 1, column: 1, after_return: false };
+        let first = Place { offset: MARGIN, line: 1, column: 1, after_return: false };
         Self {
             stream,
             name,
-            buffer: vec![b' '; FIRST_SIZE + PADDING],
-            position: 0,
-            end: 0,
+            buffer: vec![b' '; FIRST_SIZE + MARGIN],
+            position: MARGIN,
+            end: MARGIN,
             ended: false,
             failure: None,
-            token: Mark::Offset(0),
-            request: Mark::Offset(0),
+            token: Mark::Offset(MARGIN),
+            request: Mark::Offset(MARGIN),
             first,
             latest: Cell::new(first),
         }
@@ -90,9 +90,9 @@ impl<'a> Window<'a> {
         &self.buffer[self.position..self.end]
     }
 
-    /// [`Self::rest`] followed by [`PADDING`] blanks.
-    pub fn padded_rest(&self) -> &[u8] {
-        &self.buffer[self.position..self.end + PADDING]
+    /// A text with a [`MARGIN`] around the range that is [`Self::rest`].
+    pub fn rest_with_margins(&self) -> (&[u8], Range<usize>) {
+        (&self.buffer, self.position..self.end)
     }
 
     #[inline]
@@ -135,11 +135,11 @@ impl<'a> Window<'a> {
         if self.ended {
             return false;
         }
-        if self.end + PADDING == self.buffer.len() {
+        if self.end + MARGIN == self.buffer.len() {
             self.drop_consumed();
-            self.buffer.resize(FULL_SIZE.min(self.buffer.len() * 4) + PADDING, b' ');
+            self.buffer.resize(FULL_SIZE.min(self.buffer.len() * 4) + MARGIN, b' ');
         }
-        let room = self.end..self.buffer.len() - PADDING;
+        let room = self.end..self.buffer.len() - MARGIN;
         let count = loop {
             match self.stream.read(&mut self.buffer[room.clone()]) {
                 Ok(count) => break count,
@@ -151,19 +151,19 @@ impl<'a> Window<'a> {
             }
         };
         self.end += count;
-        self.buffer[self.end..][..PADDING].fill(b' ');
+
         self.ended = count == 0;
         !self.ended
     }
 
     fn drop_consumed(&mut self) {
-        let dropped = self.position.saturating_sub(QUOTED);
+        let dropped = self.position - MARGIN;
         let moved = |mark: &Mark| match *mark {
-            Mark::Offset(offset) if offset >= dropped => Mark::Offset(offset - dropped),
+            Mark::Offset(offset) if offset >= self.position => Mark::Offset(offset - dropped),
             _ => Mark::Saved(self.locate(mark)),
         };
         (self.request, self.token) = (moved(&self.request), moved(&self.token));
-        self.first = Place { offset: 0, ..self.place(dropped) };
+        self.first = Place { offset: MARGIN, ..self.place(self.position) };
         self.latest.set(self.first);
         self.buffer.copy_within(dropped..self.end, 0);
         self.position -= dropped;

@@ -24,7 +24,11 @@ pub struct Nesting {
 
 impl Nesting {
     /// Refuses what is known in advance to go beyond a limit.
-    pub fn admit(&self, expansions: usize, depth: usize) -> Outcome {
+    pub fn admit(&mut self, expansions: usize, depth: usize) -> Outcome {
+        self.check(expansions, depth).inspect_err(|_| self.runaway = self.depth > 0)
+    }
+
+    fn check(&self, expansions: usize, depth: usize) -> Outcome {
         require(self.depth + depth < DEEPEST_NESTING, || {
             format!("archives and objects nest deeper than the limit of {DEEPEST_NESTING}")
         })
@@ -43,7 +47,7 @@ impl Context<'_> {
         if self.nesting.runaway {
             return Ok(());
         }
-        self.nesting.admit(cost, 0).inspect_err(|_| self.nesting.runaway = self.nesting.depth > 0)?;
+        self.nesting.admit(cost, 0)?;
         self.nesting.depth += 1;
         self.nesting.expansions += cost;
         let outcome = contents(self);
