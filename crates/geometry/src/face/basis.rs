@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 
-use super::lanes::{LANES, Lanes, cosine_and_sine, counting};
+use super::lanes::{Lanes, cosine_and_sine, counting};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Basis {
@@ -23,7 +23,7 @@ pub(crate) struct Weights<S: Simd, const CAPACITY: usize> {
 impl<S: Simd, const CAPACITY: usize> Weights<S, CAPACITY> {
     #[inline(always)]
     fn zero(simd: S) -> Self {
-        let zero = [Lanes::splat(simd, 0.0); CAPACITY];
+        let zero = [S::f64s::splat(simd, 0.0); CAPACITY];
         Self { value: zero, slope: zero }
     }
 
@@ -31,7 +31,7 @@ impl<S: Simd, const CAPACITY: usize> Weights<S, CAPACITY> {
     #[inline(always)]
     fn raise(&mut self, degree: usize, t: Lanes<S>) {
         let rest = -t + 1.0;
-        let mut previous = Lanes::splat(t.simd, 0.0);
+        let mut previous = S::f64s::splat(t.token(), 0.0);
         for index in 0..live::<CAPACITY>(degree + 2) {
             let value = self.value[index];
             self.value[index] = value.mul_add(rest, previous * t);
@@ -55,6 +55,11 @@ fn between<S: Simd>([start, end]: [f64; 2], t: Lanes<S>) -> Lanes<S> {
     t.mul_add(end, (-t + 1.0) * start)
 }
 
+#[inline(always)]
+fn quarter_turns(angles: [f64; 2], range: [f64; 2]) -> f64 {
+    (angles[1] - angles[0]) * (range[1] - range[0])
+}
+
 impl Basis {
     pub fn order(&self) -> usize {
         match *self {
@@ -65,8 +70,8 @@ impl Basis {
 
     #[inline(always)]
     pub fn weights<S: Simd, const CAPACITY: usize>(&self, t: Lanes<S>) -> Weights<S, CAPACITY> {
-        let one = Lanes::splat(t.simd, 1.0);
-        let mut weights = Weights::zero(t.simd);
+        let one = S::f64s::splat(t.token(), 1.0);
+        let mut weights = Weights::zero(t.token());
         match *self {
             Self::Bernstein(order) => {
                 weights.value[0] = one;
@@ -74,7 +79,7 @@ impl Basis {
                     weights.raise(degree, t);
                 }
                 if order > 1 {
-                    let mut previous = Lanes::splat(t.simd, 0.0);
+                    let mut previous = S::f64s::splat(t.token(), 0.0);
                     for index in 0..live::<CAPACITY>(order) {
                         weights.slope[index] = (previous - weights.value[index]) * (order - 1) as f64;
                         previous = weights.value[index];
@@ -83,13 +88,13 @@ impl Basis {
                 }
             }
             Self::Arc(angles) => {
-                let (cosine, sine) = cosine_and_sine(between(angles, t));
+                let (cosine, sine) = cosine_and_sine::<S>(between::<S>(angles, t));
                 let speed = (angles[1] - angles[0]) * std::f64::consts::FRAC_PI_2;
                 weights.value[..3].copy_from_slice(&[cosine, sine, one]);
                 weights.slope[..2].copy_from_slice(&[sine * -speed, cosine * speed]);
             }
             Self::Parabola(heights) => {
-                let height = between(heights, t).max(0.0);
+                let height = between::<S>(heights, t).max(0.0);
                 let (root, speed) = (height.sqrt(), one * (heights[1] - heights[0]));
                 weights.value[..3].copy_from_slice(&[root, height, one]);
                 // At the apex the root's slope is infinite, and only the tangent's direction is kept.
@@ -102,8 +107,12 @@ impl Basis {
     }
 
     /// How many corners `hull` has.
-    pub fn hull_size(&self) -> usize {
-        if let Self::Arc(_) = self { LANES } else { self.order() }
+    pub fn hull_size(&self, range: [f64; 2]) -> usize {
+        match *self {
+            Self::Arc(angles) if quarter_turns(angles, range).abs() > 0.5 => 8,
+            Self::Arc(_) => 4,
+            _ => self.order(),
+        }
     }
 
     /// Corners `first..` of a polygon, in the space of weights, whose convex hull holds the weights
@@ -116,7 +125,7 @@ impl Basis {
         first: usize,
     ) -> Weights<S, CAPACITY> {
         let corner = counting(simd, first);
-        let one = Lanes::splat(simd, 1.0);
+        let one = S::f64s::splat(simd, 1.0);
         let mut weights = Weights::zero(simd);
         match *self {
             // The Bézier points of a part of a curve are its blossoms at that part's two ends.
@@ -127,22 +136,22 @@ impl Basis {
                         .raise(degree, corner.simd_gt(degree as f64).select(one * range[1], one * range[0]));
                 }
             }
-            // The two ends, and between them the points where seven evenly spaced tangents meet.
+            // The two ends, and between them the points where evenly spaced tangents meet.
             Self::Arc(angles) => {
-                const STEPS: f64 = (LANES - 2) as f64;
-                let along = ((corner - 0.5) * (1.0 / STEPS)).max(0.0).min(1.0);
-                let (cosine, sine) = cosine_and_sine(between(angles, between(range, along)));
-                let sweep = (angles[1] - angles[0]) * (range[1] - range[0]) * std::f64::consts::FRAC_PI_2;
-                let square = (0.5 * sweep / STEPS).powi(2);
+                let steps = (self.hull_size(range) - 2) as f64;
+                let along = ((corner - 0.5) * (1.0 / steps)).max(0.0).min(1.0);
+                let (cosine, sine) = cosine_and_sine::<S>(between::<S>(angles, between::<S>(range, along)));
+                let sweep = quarter_turns(angles, range) * std::f64::consts::FRAC_PI_2;
+                let square = (0.5 * sweep / steps).powi(2);
                 // At least the secant of half a step, for sweeps up to a whole turn.
                 let secant = 1.0 + square * (0.5 + 0.24 * square);
-                let radius = (corner.simd_gt(0.0) & corner.simd_le(STEPS)).select(one * secant, one);
+                let radius = (corner.simd_gt(0.0) & corner.simd_le(steps)).select(one * secant, one);
                 weights.value[..3].copy_from_slice(&[cosine * radius, sine * radius, one]);
             }
             // In terms of the root the curve is quadratic, so blossoms serve again.
             Self::Parabola(heights) => {
-                let start = between(heights, one * range[0]).max(0.0).sqrt();
-                let end = between(heights, one * range[1]).max(0.0).sqrt();
+                let start = between::<S>(heights, one * range[0]).max(0.0).sqrt();
+                let end = between::<S>(heights, one * range[1]).max(0.0).sqrt();
                 let (a, b) = (corner.simd_gt(0.0).select(end, start), corner.simd_gt(1.0).select(end, start));
                 weights.value[..3].copy_from_slice(&[(a + b) * 0.5, a * b, one]);
             }

@@ -1,14 +1,14 @@
-//! Eight surface points at a time, in double precision.
+//! One SIMD vector of surface points at a time, in double precision.
 
-use fearless_simd::f64x8;
 use fearless_simd::prelude::*;
 use glam::{DMat4, DVec3, DVec4};
 
-pub(crate) const LANES: usize = 8;
+/// The lanes of the widest vector.
+pub(crate) const MOST_LANES: usize = 8;
 
-pub(crate) type Lanes<S> = f64x8<S>;
+pub(crate) type Lanes<S> = <S as Simd>::f64s;
 
-/// The x, y and z of eight vectors.
+/// The x, y and z of a vector in each lane.
 pub(crate) type Triple<S> = [Lanes<S>; 3];
 
 /// Positions and their derivatives.
@@ -22,7 +22,7 @@ pub(crate) struct Jet<S: Simd> {
 impl<S: Simd> Jet<S> {
     #[inline(always)]
     pub fn zero(simd: S) -> Self {
-        let zero = [Lanes::splat(simd, 0.0); 3];
+        let zero = [S::f64s::splat(simd, 0.0); 3];
         Self { position: zero, u_tangent: zero, v_tangent: zero }
     }
 
@@ -53,7 +53,7 @@ impl<S: Simd> Jet<S> {
     #[inline(always)]
     pub fn divide(&mut self, [weight, u_slope, v_slope]: Triple<S>) {
         // Where the weight vanishes the point is far away, but stays finite.
-        let scale = Lanes::splat(weight.simd, 1.0) / weight.abs().max(1e-18).copysign(weight);
+        let scale = S::f64s::splat(weight.token(), 1.0) / weight.abs().max(1e-18).copysign(weight);
         for axis in 0..3 {
             let position = self.position[axis] * scale;
             self.position[axis] = position;
@@ -66,16 +66,16 @@ impl<S: Simd> Jet<S> {
 /// Loads the start of a list that is not empty, repeating its last value in any spare lanes.
 #[inline(always)]
 pub(crate) fn load<S: Simd>(simd: S, values: &[f64]) -> Lanes<S> {
-    match values.first_chunk() {
-        Some(&full) => Lanes::load_array(simd, full),
-        None => Lanes::from_fn(simd, |lane| values[lane.min(values.len() - 1)]),
+    match values.get(..S::f64s::LEN) {
+        Some(full) => S::f64s::from_slice(simd, full),
+        None => S::f64s::from_fn(simd, |lane| values[lane.min(values.len() - 1)]),
     }
 }
 
 /// The numbers from `first` upward.
 #[inline(always)]
 pub(crate) fn counting<S: Simd>(simd: S, first: usize) -> Lanes<S> {
-    Lanes::load_array(simd, [0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + first as f64
+    load(simd, &[0.0, 1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0]) + first as f64
 }
 
 #[inline(always)]
@@ -99,7 +99,7 @@ pub(crate) fn cosine_and_sine<S: Simd>(quarters: Lanes<S>) -> (Lanes<S>, Lanes<S
     let nearest = quarters.round_ties_even();
     let angle = (quarters - nearest) * std::f64::consts::FRAC_PI_2;
     let square = angle * angle;
-    let mut cosine = Lanes::splat(quarters.simd, 0.0);
+    let mut cosine = S::f64s::splat(quarters.token(), 0.0);
     let mut sine = cosine;
     for [even, odd] in TAYLOR_SERIES {
         cosine = cosine.mul_add(square, even);

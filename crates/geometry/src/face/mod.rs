@@ -16,7 +16,7 @@ use tomales_math::Bounds;
 
 use crate::Subdivision;
 use basis::Basis;
-use lanes::{Jet, LANES, Lanes, lane};
+use lanes::{Jet, Lanes, lane};
 use net::NetView;
 pub use net::{MAX_ORDER, Net};
 use vertices::{DEGENERATE, Writer};
@@ -103,11 +103,11 @@ impl Face {
         self.with_view(|view| match view {
             View::Net(net) => dispatch!(Level::new(), simd => net.lattice(simd, us, vs, &mut writer)),
             View::Subdivision(_) => {
-                let at = |index: usize| [us[index % us.len()], vs[index / us.len()]];
-                let count = us.len() * vs.len();
-                for first in (0..count).step_by(LANES) {
-                    let uv: [_; LANES] = std::array::from_fn(|lane| at((first + lane).min(count - 1)));
-                    dispatch!(Level::new(), simd => scattered(simd, view, &uv, first, &mut writer));
+                let mut uv = vs.iter().flat_map(|&v| us.iter().map(move |&u| [u, v]));
+                let mut batch = [[0.0; 2]; 32];
+                for first in (0..us.len() * vs.len()).step_by(batch.len()) {
+                    let count = batch.iter_mut().zip(&mut uv).map(|(slot, at)| *slot = at).count();
+                    dispatch!(Level::new(), simd => scattered(simd, view, &batch[..count], first, &mut writer));
                 }
             }
         });
@@ -174,26 +174,26 @@ impl View<'_> {
     #[inline(always)]
     fn jet<S: Simd>(&self, u: Lanes<S>, v: Lanes<S>, slopes: bool) -> Jet<S> {
         match self {
-            Self::Net(net) => net.jet(u, v, slopes),
-            Self::Subdivision(face) => face.jet(u, v, slopes),
+            Self::Net(net) => net.jet::<S>(u, v, slopes),
+            Self::Subdivision(face) => face.jet::<S>(u, v, slopes),
         }
     }
 
     /// The position and the two tangents at one point.
     #[inline(always)]
     fn single<S: Simd>(&self, simd: S, u: f64, v: f64, slopes: bool) -> [DVec3; 3] {
-        let jet = self.jet(Lanes::splat(simd, u), Lanes::splat(simd, v), slopes);
-        [lane(&jet.position, 0), lane(&jet.u_tangent, 0), lane(&jet.v_tangent, 0)]
+        let jet = self.jet::<S>(S::f64s::splat(simd, u), S::f64s::splat(simd, v), slopes);
+        [lane::<S>(&jet.position, 0), lane::<S>(&jet.u_tangent, 0), lane::<S>(&jet.v_tangent, 0)]
     }
 }
 
 /// Writes the vertices at `uv` from index `first` on.
 #[simd]
 fn scattered<S: Simd>(simd: S, view: View, uv: &[[f64; 2]], first: usize, writer: &mut Writer) {
-    for (chunk, uv) in uv.chunks(LANES).enumerate() {
-        let u = Lanes::from_fn(simd, |lane| uv[lane.min(uv.len() - 1)][0]);
-        let v = Lanes::from_fn(simd, |lane| uv[lane.min(uv.len() - 1)][1]);
-        writer.write(first + chunk * LANES, &view.jet(u, v, writer.needs_slopes()));
+    for (chunk, uv) in uv.chunks(S::f64s::LEN).enumerate() {
+        let u = S::f64s::from_fn(simd, |lane| uv[lane.min(uv.len() - 1)][0]);
+        let v = S::f64s::from_fn(simd, |lane| uv[lane.min(uv.len() - 1)][1]);
+        writer.write(first + chunk * S::f64s::LEN, &view.jet::<S>(u, v, writer.needs_slopes()));
     }
 }
 

@@ -9,7 +9,7 @@ use glam::{DMat4, DVec3, DVec4};
 use smallvec::SmallVec;
 
 use super::basis::{Basis, UNROLLED, Weights, live};
-use super::lanes::{Jet, LANES, Lanes, load};
+use super::lanes::{Jet, Lanes, load};
 use super::vertices::Writer;
 use super::{Domain, Extent};
 
@@ -51,20 +51,28 @@ pub(crate) struct NetView<'a> {
     pub control: &'a [DVec4],
 }
 
-/// For each of x, y, z and w, the control points of eight curves along u.
+/// For each of x, y, z and w, the control points of a curve along u in each lane.
 type Curves<S, const CAPACITY: usize> = [[Lanes<S>; CAPACITY]; 4];
 
-/// The curves along u at eight values of v, and their derivatives with respect to v.
+/// The curves along u at each lane's v, and their derivatives with respect to v.
 struct Rows<S: Simd, const CAPACITY: usize> {
     value: Curves<S, CAPACITY>,
     slope: Curves<S, CAPACITY>,
 }
 
-impl NetView<'_> {
-    fn is_small(&self) -> bool {
-        self.bases[0].order().max(self.bases[1].order()) <= UNROLLED
-    }
+/// Calls the version of a kernel that has just enough room for a net's orders.
+macro_rules! by_order {
+    ($kernel:ident($simd:expr, $net:expr, $($argument:expr),*)) => {
+        match $net.bases[0].order().max($net.bases[1].order()) {
+            ..=2 => $kernel::<S, 2>($simd, $net, $($argument),*),
+            3..=4 => $kernel::<S, 4>($simd, $net, $($argument),*),
+            5..=6 => $kernel::<S, 6>($simd, $net, $($argument),*),
+            _ => $kernel::<S, MAX_ORDER>($simd, $net, $($argument),*),
+        }
+    };
+}
 
+impl NetView<'_> {
     /// Sums the control points along v.
     #[inline(always)]
     fn collapse<S: Simd, const CAPACITY: usize>(
@@ -72,18 +80,37 @@ impl NetView<'_> {
         weights: &[Lanes<S>; CAPACITY],
         curves: &mut Curves<S, CAPACITY>,
     ) {
-        let (columns, rows) = (self.bases[0].order().min(CAPACITY), self.bases[1].order().min(CAPACITY));
+        let orders = [self.bases[0].order(), self.bases[1].order()];
+        // The same call, but with constants the loops unroll.
+        if CAPACITY <= UNROLLED && orders == [CAPACITY; 2] {
+            self.collapse_rectangle::<S, _>([CAPACITY; 2], weights, curves);
+        } else {
+            self.collapse_rectangle::<S, _>(
+                [orders[0].min(CAPACITY), orders[1].min(CAPACITY)],
+                weights,
+                curves,
+            );
+        }
+    }
+
+    #[inline(always)]
+    fn collapse_rectangle<S: Simd, const CAPACITY: usize>(
+        &self,
+        [columns, rows]: [usize; 2],
+        weights: &[Lanes<S>; CAPACITY],
+        curves: &mut Curves<S, CAPACITY>,
+    ) {
+        let control = &self.control[..columns * rows];
+        let [xs, ys, zs, ws] = curves;
         for column in 0..columns {
-            let mut sum = [Lanes::splat(weights[0].simd, 0.0); 4];
-            for (row, weight) in weights[..rows].iter().enumerate() {
-                let point = &self.control[row * columns + column];
-                for axis in 0..4 {
-                    sum[axis] = weight.mul_add(point[axis], sum[axis]);
-                }
+            let [mut x, mut y, mut z, mut w] = [S::f64s::splat(weights[0].token(), 0.0); 4];
+            for row in 0..rows {
+                let (point, weight) = (&control[row * columns + column], weights[row]);
+                (x, y, z) =
+                    (weight.mul_add(point.x, x), weight.mul_add(point.y, y), weight.mul_add(point.z, z));
+                w = weight.mul_add(point.w, w);
             }
-            for axis in 0..4 {
-                curves[axis][column] = sum[axis];
-            }
+            (xs[column], ys[column], zs[column], ws[column]) = (x, y, z, w);
         }
     }
 
@@ -95,11 +122,11 @@ impl NetView<'_> {
         curves: &[Lanes<S>; CAPACITY],
         row: Option<usize>,
     ) -> Lanes<S> {
-        let simd = weights[0].simd;
-        let mut sum = Lanes::splat(simd, 0.0);
+        let simd = weights[0].token();
+        let mut sum = S::f64s::splat(simd, 0.0);
         for column in 0..live::<CAPACITY>(self.bases[0].order()) {
             let point = match row {
-                Some(row) => Lanes::splat(simd, curves[column][row % LANES]),
+                Some(row) => S::f64s::splat(simd, curves[column][row % S::f64s::LEN]),
                 None => curves[column],
             };
             sum = weights[column].mul_add(point, sum);
@@ -114,10 +141,10 @@ impl NetView<'_> {
         slopes: bool,
         rows: &mut Rows<S, CAPACITY>,
     ) {
-        let weights = self.bases[1].weights(v);
-        self.collapse(&weights.value, &mut rows.value);
+        let weights = self.bases[1].weights::<S, _>(v);
+        self.collapse::<S, _>(&weights.value, &mut rows.value);
         if slopes {
-            self.collapse(&weights.slope, &mut rows.slope);
+            self.collapse::<S, _>(&weights.slope, &mut rows.slope);
         }
     }
 
@@ -129,60 +156,48 @@ impl NetView<'_> {
         row: Option<usize>,
         slopes: bool,
     ) -> Jet<S> {
-        let mut jet = Jet::zero(u.value[0].simd);
+        let mut jet = Jet::zero(u.value[0].token());
         for axis in 0..3 {
-            jet.position[axis] = self.sum(&u.value, &rows.value[axis], row);
+            jet.position[axis] = self.sum::<S, _>(&u.value, &rows.value[axis], row);
         }
         if slopes {
             for axis in 0..3 {
-                jet.u_tangent[axis] = self.sum(&u.slope, &rows.value[axis], row);
-                jet.v_tangent[axis] = self.sum(&u.value, &rows.slope[axis], row);
+                jet.u_tangent[axis] = self.sum::<S, _>(&u.slope, &rows.value[axis], row);
+                jet.v_tangent[axis] = self.sum::<S, _>(&u.value, &rows.slope[axis], row);
             }
         }
         if self.rational {
             jet.divide([
-                self.sum(&u.value, &rows.value[3], row),
-                self.sum(&u.slope, &rows.value[3], row),
-                self.sum(&u.value, &rows.slope[3], row),
+                self.sum::<S, _>(&u.value, &rows.value[3], row),
+                self.sum::<S, _>(&u.slope, &rows.value[3], row),
+                self.sum::<S, _>(&u.value, &rows.slope[3], row),
             ]);
         }
         jet
     }
 
-    /// Evaluates eight unrelated points. The tangents mean something only if `slopes` is set.
+    /// Evaluates unrelated points. The tangents mean something only if `slopes` is set.
     #[inline(always)]
     pub fn jet<S: Simd>(&self, u: Lanes<S>, v: Lanes<S>, slopes: bool) -> Jet<S> {
-        if self.is_small() {
-            scattered::<S, UNROLLED>(u.simd, self, u, v, slopes)
-        } else {
-            scattered::<S, MAX_ORDER>(u.simd, self, u, v, slopes)
-        }
+        by_order!(scattered(u.token(), self, u, v, slopes))
     }
 
     /// Evaluates the lattice `us` x `vs`, to the same bits as `jet`.
     #[inline(always)]
     pub fn lattice<S: Simd>(&self, simd: S, us: &[f64], vs: &[f64], writer: &mut Writer) {
-        if self.is_small() {
-            lattice::<S, UNROLLED>(simd, self, us, vs, writer);
-        } else {
-            lattice::<S, MAX_ORDER>(simd, self, us, vs, writer);
-        }
+        by_order!(lattice(simd, self, us, vs, writer));
     }
 
     /// The box around the control points of a part of the net, unless their weights differ in sign.
     #[inline(always)]
     pub fn hull<S: Simd>(&self, simd: S, domain: &Domain) -> Option<Extent> {
-        if self.is_small() {
-            hull::<S, UNROLLED>(simd, self, domain)
-        } else {
-            hull::<S, MAX_ORDER>(simd, self, domain)
-        }
+        by_order!(hull(simd, self, domain))
     }
 }
 
 #[inline(always)]
 fn no_curves<S: Simd, const CAPACITY: usize>(simd: S) -> Curves<S, CAPACITY> {
-    [[Lanes::splat(simd, 0.0); CAPACITY]; 4]
+    [[S::f64s::splat(simd, 0.0); CAPACITY]; 4]
 }
 
 #[simd]
@@ -195,7 +210,7 @@ fn scattered<S: Simd, const CAPACITY: usize>(
 ) -> Jet<S> {
     let mut rows = Rows::<S, CAPACITY> { value: no_curves(simd), slope: no_curves(simd) };
     net.fill_rows(v, slopes, &mut rows);
-    net.jet_on_rows(&net.bases[0].weights(u), &rows, None, slopes)
+    net.jet_on_rows(&net.bases[0].weights::<S, _>(u), &rows, None, slopes)
 }
 
 #[simd]
@@ -208,14 +223,14 @@ fn lattice<S: Simd, const CAPACITY: usize>(
 ) {
     let slopes = writer.needs_slopes();
     let mut rows = Rows::<S, CAPACITY> { value: no_curves(simd), slope: no_curves(simd) };
-    for (block, vs) in vs.chunks(LANES).enumerate() {
+    for (block, vs) in vs.chunks(S::f64s::LEN).enumerate() {
         net.fill_rows(load(simd, vs), slopes, &mut rows);
         // From right to left, so that the spare lanes at the end of a row are overwritten by the next.
-        for chunk in (0..us.len().div_ceil(LANES)).rev() {
-            let weights = net.bases[0].weights(load(simd, &us[chunk * LANES..]));
+        for chunk in (0..us.len().div_ceil(S::f64s::LEN)).rev() {
+            let weights = net.bases[0].weights::<S, _>(load(simd, &us[chunk * S::f64s::LEN..]));
             for row in 0..vs.len() {
                 let jet = net.jet_on_rows(&weights, &rows, Some(row), slopes);
-                writer.write((block * LANES + row) * us.len() + chunk * LANES, &jet);
+                writer.write((block * S::f64s::LEN + row) * us.len() + chunk * S::f64s::LEN, &jet);
             }
         }
     }
@@ -223,22 +238,22 @@ fn lattice<S: Simd, const CAPACITY: usize>(
 
 #[simd]
 fn hull<S: Simd, const CAPACITY: usize>(simd: S, net: &NetView, domain: &Domain) -> Option<Extent> {
-    let mut min = [Lanes::splat(simd, f64::INFINITY); 4];
-    let mut max = [Lanes::splat(simd, f64::NEG_INFINITY); 4];
+    let mut min = [S::f64s::splat(simd, f64::INFINITY); 4];
+    let mut max = [S::f64s::splat(simd, f64::NEG_INFINITY); 4];
     let mut curves = no_curves::<S, CAPACITY>(simd);
-    let (columns, rows) = (net.bases[0].hull_size(), net.bases[1].hull_size());
-    for first_row in (0..rows).step_by(LANES) {
-        net.collapse(&net.bases[1].hull(simd, domain.v, first_row).value, &mut curves);
-        for first_column in (0..columns).step_by(LANES) {
+    let (columns, rows) = (net.bases[0].hull_size(domain.u), net.bases[1].hull_size(domain.v));
+    for first_row in (0..rows).step_by(S::f64s::LEN) {
+        net.collapse::<S, _>(&net.bases[1].hull(simd, domain.v, first_row).value, &mut curves);
+        for first_column in (0..columns).step_by(S::f64s::LEN) {
             let weights = net.bases[0].hull(simd, domain.u, first_column).value;
-            for row in 0..(rows - first_row).min(LANES) {
-                let mut scale = Lanes::splat(simd, 1.0);
+            for row in 0..(rows - first_row).min(S::f64s::LEN) {
+                let mut scale = S::f64s::splat(simd, 1.0);
                 if net.rational {
-                    let weight = net.sum(&weights, &curves[3], Some(row));
+                    let weight = net.sum::<S, _>(&weights, &curves[3], Some(row));
                     (min[3], max[3], scale) = (min[3].min(weight), max[3].max(weight), scale / weight);
                 }
                 for axis in 0..3 {
-                    let value = net.sum(&weights, &curves[axis], Some(row)) * scale;
+                    let value = net.sum::<S, _>(&weights, &curves[axis], Some(row)) * scale;
                     (min[axis], max[axis]) = (min[axis].min(value), max[axis].max(value));
                 }
             }

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use glam::DVec3;
 
-use super::lanes::{Jet, LANES, Lanes, Triple, cross, length_squared};
+use super::lanes::{Jet, Lanes, MOST_LANES, Triple, cross, length_squared};
 
 /// Vertices as planes of x, y and z.
 #[derive(Clone, Debug, Default)]
@@ -46,7 +46,7 @@ fn snap<S: Simd>([x, y, z]: Triple<S>, size: Lanes<S>) -> Triple<S> {
     [(x + bias + offset) - offset, (y + bias + offset) - offset, (z + bias + offset) - offset]
 }
 
-/// Appends a known number of vertices, eight at a time and in any order.
+/// Appends a known number of vertices, a vector at a time and in any order.
 pub(crate) struct Writer<'a> {
     out: &'a mut Vertices,
     wanted: Wanted,
@@ -58,7 +58,7 @@ pub(crate) struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(out: &'a mut Vertices, wanted: Wanted, count: usize) -> Self {
         let mut writer = Self { out, wanted, count, lacks_normals: false };
-        writer.for_each_plane(|plane| plane.resize(plane.len() + count + LANES, 0.0));
+        writer.for_each_plane(|plane| plane.resize(plane.len() + count + MOST_LANES, 0.0));
         writer
     }
 
@@ -76,17 +76,21 @@ impl<'a> Writer<'a> {
         self.wanted.normals || self.wanted.tangents
     }
 
-    /// Writes vertices `index..index + 8`, of which only the first need exist.
+    /// Writes a vector of vertices from `index` on, of which only the first need exist.
     #[inline(always)]
     pub fn write<S: Simd>(&mut self, index: usize, jet: &Jet<S>) {
-        let from_end = self.count + LANES - index;
+        let from_end = self.count + MOST_LANES - index;
         let [x, y, z] = jet.position;
-        store(&mut self.out.position, from_end, snap(jet.position, x.abs().max(y.abs()).max(z.abs())));
+        store::<S>(
+            &mut self.out.position,
+            from_end,
+            snap::<S>(jet.position, x.abs().max(y.abs()).max(z.abs())),
+        );
         if self.wanted.normals {
-            let (zero, one) = (Lanes::splat(x.simd, 0.0), Lanes::splat(x.simd, 1.0));
-            let normal = cross(jet.u_tangent, jet.v_tangent);
-            let square = length_squared(normal);
-            let longer = length_squared(jet.u_tangent).max(length_squared(jet.v_tangent));
+            let (zero, one) = (S::f64s::splat(x.token(), 0.0), S::f64s::splat(x.token(), 1.0));
+            let normal = cross::<S>(jet.u_tangent, jet.v_tangent);
+            let square = length_squared::<S>(normal);
+            let longer = length_squared::<S>(jet.u_tangent).max(length_squared::<S>(jet.v_tangent));
             let sound = square.simd_gt(longer * longer * DEGENERATE);
             self.lacks_normals |= sound.any_false();
             let scale = one / square.sqrt();
@@ -94,17 +98,17 @@ impl<'a> Writer<'a> {
             for axis in 0..3 {
                 unit[axis] = sound.select(normal[axis] * scale, zero);
             }
-            store(&mut self.out.normal, from_end, snap(unit, one));
+            store::<S>(&mut self.out.normal, from_end, snap::<S>(unit, one));
         }
         if self.wanted.tangents {
-            store(&mut self.out.u_tangent, from_end, jet.u_tangent);
-            store(&mut self.out.v_tangent, from_end, jet.v_tangent);
+            store::<S>(&mut self.out.u_tangent, from_end, jet.u_tangent);
+            store::<S>(&mut self.out.v_tangent, from_end, jet.v_tangent);
         }
     }
 
     /// Drops the spare lanes, and asks `limit_normal` for the normal of each vertex that has none.
     pub fn finish(mut self, limit_normal: impl Fn(usize) -> DVec3) {
-        self.for_each_plane(|plane| plane.truncate(plane.len() - LANES));
+        self.for_each_plane(|plane| plane.truncate(plane.len() - MOST_LANES));
         if !self.lacks_normals {
             return;
         }
@@ -124,7 +128,7 @@ impl<'a> Writer<'a> {
 fn store<S: Simd>(planes: &mut [Vec<f32>; 3], from_end: usize, values: Triple<S>) {
     for axis in 0..3 {
         let first = planes[axis].len() - from_end;
-        let (rounded, _) = values[axis].narrow(values[axis]).split();
-        rounded.store_slice(&mut planes[axis][first..][..LANES]);
+        let rounded = values[axis].narrow(values[axis]);
+        planes[axis][first..][..S::f64s::LEN].copy_from_slice(&rounded.as_slice()[..S::f64s::LEN]);
     }
 }

@@ -39,9 +39,12 @@ enum Rule {
 }
 
 impl Ring {
-    /// Counts round the ring in either direction.
+    /// Counts up to once round the ring, in either direction.
+    #[inline]
     pub fn spoke(&self, index: isize) -> &Spoke {
-        &self.spokes[index.rem_euclid(self.spokes.len() as isize) as usize]
+        let count = self.spokes.len() as isize;
+        let turns = isize::from(index < 0) - isize::from(index >= count);
+        &self.spokes[(index + turns * count) as usize]
     }
 
     /// The rule that holds after this many more refinements.

@@ -10,7 +10,7 @@ use glam::{DMat2, DMat4, DVec2, DVec3, DVec4};
 use super::ring::Ring;
 use super::{Scheme, catmull_clark, loop_scheme};
 use crate::face::basis::Basis;
-use crate::face::lanes::{Jet, LANES, Lanes};
+use crate::face::lanes::{Jet, Lanes, MOST_LANES};
 use crate::face::net::NetView;
 use crate::face::{Extent, extent_of, net_extent};
 use crate::{Domain, Net};
@@ -163,10 +163,10 @@ impl Subdivision {
         }
     }
 
-    /// Evaluates eight unrelated points.
+    /// Evaluates unrelated points.
     #[inline(always)]
     pub(crate) fn jet<S: Simd>(&self, u: Lanes<S>, v: Lanes<S>, slopes: bool) -> Jet<S> {
-        scattered(u.simd, self, u, v, slopes)
+        scattered(u.token(), self, u, v, slopes)
     }
 
     pub(crate) fn extent(&self, domain: &Domain) -> Extent {
@@ -225,25 +225,25 @@ fn projected_extent(points: impl Iterator<Item = DVec4>) -> Extent {
 #[simd]
 fn scattered<S: Simd>(simd: S, face: &Subdivision, u: Lanes<S>, v: Lanes<S>, slopes: bool) -> Jet<S> {
     let a = if face.scheme == Scheme::Loop { u * (-v + 1.0) } else { u };
-    let mut places = [face.locate(DVec2::new(a[0], v[0])); LANES];
-    for lane in 1..LANES {
+    let mut places = [face.locate(DVec2::new(a[0], v[0])); MOST_LANES];
+    for lane in 1..S::f64s::LEN {
         let repeated = (a[lane], v[lane]) == (a[lane - 1], v[lane - 1]);
         places[lane] = if repeated { places[lane - 1] } else { face.locate(DVec2::new(a[lane], v[lane])) };
     }
-    let patch_u = Lanes::from_fn(simd, |lane| places[lane].at.x);
-    let patch_v = Lanes::from_fn(simd, |lane| places[lane].at.y);
+    let patch_u = S::f64s::from_fn(simd, |lane| places[lane].at.x);
+    let patch_v = S::f64s::from_fn(simd, |lane| places[lane].at.y);
 
     // Each patch is evaluated once, for all the lanes that lie on it.
     let mut jet = Jet::zero(simd);
-    let mut waiting = u8::MAX;
+    let mut waiting = u8::MAX >> (MOST_LANES - S::f64s::LEN);
     while waiting != 0 {
         let patch = places[waiting.trailing_zeros() as usize].patch;
-        let own =
-            (0..LANES).fold(0, |bits, lane| bits | u8::from(std::ptr::eq(places[lane].patch, patch)) << lane);
+        let own = (0..S::f64s::LEN)
+            .fold(0, |bits, lane| bits | u8::from(std::ptr::eq(places[lane].patch, patch)) << lane);
         let net =
             NetView { bases: [Basis::Bernstein(patch.order); 2], rational: false, control: &patch.control };
-        let part = net.jet(patch_u, patch_v, slopes);
-        let mask = fearless_simd::mask64x8::from_bitmask(simd, own.into());
+        let part = net.jet::<S>(patch_u, patch_v, slopes);
+        let mask = S::mask64s::from_bitmask(simd, own.into());
         for axis in 0..3 {
             jet.position[axis] = mask.select(part.position[axis], jet.position[axis]);
             jet.u_tangent[axis] = mask.select(part.u_tangent[axis], jet.u_tangent[axis]);
@@ -252,7 +252,7 @@ fn scattered<S: Simd>(simd: S, face: &Subdivision, u: Lanes<S>, v: Lanes<S>, slo
         waiting &= !own;
     }
 
-    let scale = Lanes::from_fn(simd, |lane| places[lane].scale);
+    let scale = S::f64s::from_fn(simd, |lane| places[lane].scale);
     for axis in 0..3 {
         jet.u_tangent[axis] *= scale;
         jet.v_tangent[axis] *= scale;
