@@ -1,3 +1,54 @@
 //! The `tomales` command.
 
-fn main() {}
+mod console;
+mod render;
+mod statistics;
+mod texture;
+mod values;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// A fast RenderMan-compatible renderer.
+#[derive(Parser)]
+#[command(
+    version,
+    args_conflicts_with_subcommands = true,
+    subcommand_negates_reqs = true,
+    arg_required_else_help = true
+)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    render: render::Arguments,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Render a scene (the default command)
+    Render(Box<render::Arguments>),
+    /// Make a mip-mapped texture, an environment map or a shadow map
+    Texture(texture::Arguments),
+}
+
+/// The exit statuses. A wrong command line gets `Failed` from the parser.
+#[derive(Clone, Copy)]
+enum Status {
+    Complete = 0,
+    /// Something was written, but something is missing from it.
+    Incomplete = 1,
+    Failed = 2,
+    Interrupted = 130,
+}
+
+fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    let status = match arguments.command {
+        None => render::run(arguments.render),
+        Some(Command::Render(arguments)) => render::run(*arguments),
+        Some(Command::Texture(arguments)) => texture::run(arguments),
+    };
+    ExitCode::from(status as u8)
+}

@@ -27,4 +27,4 @@ pub use policy::WritePolicy;
 pub use sample::SampleType;
 pub use system::TextureSystem;
 pub use texture::{Info, Texture};
-pub use write::{PackedRows, PictureSpec, PictureWriter};
+pub use write::{PackedRows, PictureSpec, PictureWriter, is_foreign_png};

@@ -28,7 +28,10 @@ impl WritePolicy {
         if !self.roots.iter().any(|root| target.starts_with(root)) {
             return Err(Error::Forbidden(target));
         }
-        if !is_replaceable(&target).map_err(failed)? {
+        // Scripts make an empty file to reserve a name, and then give that name as the output.
+        let is_reserved = self.roots.contains(&target)
+            && fs::metadata(&target).is_ok_and(|file| file.is_file() && file.len() == 0);
+        if !is_reserved && !is_replaceable(&target).map_err(failed)? {
             return Err(Error::NotAnImage(path.into()));
         }
         // Made with `File::create_new`, so that its permissions are those of any new file.

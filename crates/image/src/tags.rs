@@ -8,6 +8,8 @@ use tiff::tags::Tag;
 
 use crate::{SampleType, View};
 
+pub const SOFTWARE: &str = "Tomales";
+
 pub const X_POSITION: Tag = Tag::Unknown(286);
 pub const Y_POSITION: Tag = Tag::Unknown(287);
 pub const FULL_WIDTH: Tag = Tag::Unknown(33300);
@@ -57,7 +59,7 @@ pub fn write_layout<W: Write + Seek, K: TiffKind>(
             (colors..channels).map(|channel| u16::from(alpha == Some(channel))).collect();
         directory.write_tag(Tag::ExtraSamples, &meanings[..])?;
     }
-    directory.write_tag(Tag::Software, "Tomales")
+    directory.write_tag(Tag::Software, SOFTWARE)
 }
 
 /// The tags hold the rows of matrices for row vectors, which are the columns of ours.

@@ -12,6 +12,7 @@ use exr::prelude::{Compression, Vec2};
 use super::{PackedRows, PictureSpec};
 use crate::View;
 use crate::error::Cause;
+use crate::tags::SOFTWARE;
 
 pub struct Packer {
     header: [Header; 1],
@@ -38,7 +39,7 @@ impl Packer {
         let attributes = &mut header.own_attributes;
         attributes.layer_name = None;
         attributes.layer_position = Vec2(spec.window.left, spec.window.top);
-        attributes.software_name = Text::new_or_none("Tomales");
+        attributes.software_name = Text::new_or_none(SOFTWARE);
         if let Some(view) = spec.view {
             attributes.world_to_camera = Some(view.world_to_camera.to_cols_array());
             attributes.world_to_normalized_device =

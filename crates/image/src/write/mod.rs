@@ -7,7 +7,7 @@ mod tiff;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufWriter, Write};
+use std::io::{BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
@@ -16,6 +16,7 @@ use tomales_math::Rect;
 
 use crate::error::Cause;
 use crate::policy::PendingFile;
+use crate::tags::SOFTWARE;
 use crate::{Error, Format, SampleType, View, WritePolicy};
 
 #[derive(Clone, Debug)]
@@ -127,6 +128,15 @@ impl PictureWriter {
     }
 }
 
+/// Whether there is a file at `path` that is anything but a PNG picture that this renderer wrote.
+pub fn is_foreign_png(path: &Path) -> bool {
+    let is_ours = || {
+        let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
+        Some(reader.info().uncompressed_latin1_text.iter().any(|chunk| chunk.text == SOFTWARE))
+    };
+    path.exists() && !(path.is_file() && is_ours() == Some(true))
+}
+
 fn start(mut file: File, spec: &PictureSpec) -> Result<(Sink, Option<exr::Packer>), Cause> {
     let channels = spec.channels.len();
     let sink = match spec.format {
@@ -158,6 +168,7 @@ fn start_png(file: File, spec: &PictureSpec) -> Result<png::StreamWriter<'static
         png::BitDepth::Sixteen
     });
     encoder.set_compression(png::Compression::Fast);
+    encoder.add_text_chunk("Software".into(), SOFTWARE.into())?;
     let mut writer = encoder.write_header()?;
     if (window.left, window.top) != (0, 0) {
         let offset_in_pixels = [&window.left.to_be_bytes()[..], &window.top.to_be_bytes(), &[0]].concat();

@@ -1,0 +1,154 @@
+//! The work that one scene asks for: its frames, from film to files, and its maps.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use tomales_diagnostics::{Diagnostic, Severity};
+use tomales_film::{Driver, Film, PixelRow};
+use tomales_image::{MapRequest, TextureSystem, WritePolicy, make_map};
+use tomales_reyes::Control;
+use tomales_scene::ri::Flow;
+use tomales_scene::{Scene, Target};
+use tomales_shading::{Imager, Pixels, Workspace};
+
+use crate::displays::{framebuffer_file, is_framebuffer, numbered};
+use crate::memory::Budget;
+use crate::{Frame, Input, Observer, Renderer, Report};
+
+pub struct Job<'a> {
+    renderer: &'a Renderer,
+    input: &'a Input,
+    policy: WritePolicy,
+    observer: &'a dyn Observer,
+    /// The files of all displays so far.
+    taken: HashSet<PathBuf>,
+    pub report: Report,
+    /// Failed frames count too.
+    pub frame_time: Duration,
+}
+
+impl<'a> Job<'a> {
+    pub fn new(
+        renderer: &'a Renderer,
+        input: &'a Input,
+        policy: WritePolicy,
+        observer: &'a dyn Observer,
+    ) -> Self {
+        Self {
+            renderer,
+            input,
+            policy,
+            observer,
+            taken: HashSet::new(),
+            report: Report::default(),
+            frame_time: Duration::ZERO,
+        }
+    }
+
+    /// Gives the main display the user's name, and each framebuffer a file. Returns the framebuffers' files.
+    fn name_displays(&mut self, scene: &mut Scene) -> Vec<PathBuf> {
+        let (displays, output) = (&mut scene.film.displays, self.renderer.settings.output.as_deref());
+        if let (Some(output), Some(main), false) = (output, displays.first_mut(), scene.is_shadow_pass) {
+            main.name = numbered(output, scene.frame.unwrap_or(self.report.frames.len() as i32 + 1));
+            main.driver = Driver::File;
+            self.policy.allow(&main.name);
+            if self.taken.contains(&main.name) {
+                let warning =
+                    Diagnostic::warning(format!("a later frame replaces `{}`", main.name.display()));
+                self.renderer
+                    .log
+                    .report(warning.with_note("`####` in the output's name stands for the frame's number"));
+            }
+        }
+        self.taken.extend(
+            displays.iter().filter(|display| !is_framebuffer(display)).map(|display| display.name.clone()),
+        );
+        let mut framebuffers = Vec::new();
+        for display in displays.iter_mut().filter(|display| is_framebuffer(display)) {
+            display.name = framebuffer_file(display, self.input.path(), &self.taken);
+            self.taken.insert(display.name.clone());
+            framebuffers.push(display.name.clone());
+        }
+        framebuffers
+    }
+
+    /// `Ok(None)` if the frame was cancelled.
+    fn render_frame(&self, scene: &mut Scene, start: Instant) -> Result<Option<Frame>, Diagnostic> {
+        let Renderer { settings, log, cancelled, .. } = self.renderer;
+        let budget = Budget::new(settings.memory, scene.texture_memory, rayon::current_num_threads());
+        let textures = Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures));
+        let mut film = Film::new(&scene.film, &self.policy, log).map_err(error)?;
+        if let Some(imager) = scene.imager.take() {
+            film.set_imager(Box::new(move |row| run_imager(&imager, row)));
+        }
+
+        let progress = |share| self.observer.progress(share);
+        let control = Control { log, progress: &progress, cancelled, memory: budget.grids };
+        let statistics = tomales_reyes::render(scene, &film, &control);
+        if self.renderer.is_cancelled() {
+            return Ok(None);
+        }
+        let mut statistics = statistics.map_err(error)?;
+        statistics.counters.extend([
+            ("textures", textures.textures_opened()),
+            ("texture tiles read", textures.tiles_read()),
+        ]);
+        Ok(Some(Frame {
+            number: scene.frame,
+            files: film.finish().map_err(error)?,
+            time: start.elapsed(),
+            stages: statistics.stages,
+            counters: statistics.counters,
+            notes: statistics.notes,
+            wants_statistics: scene.statistics > 0,
+        }))
+    }
+}
+
+impl Target for Job<'_> {
+    fn render(&mut self, mut scene: Scene) -> Flow {
+        let (start, log) = (Instant::now(), &self.renderer.log);
+        let framebuffers = self.name_displays(&mut scene);
+        self.observer.frame_started(scene.film.displays.first().map_or(Path::new(""), |main| &main.name));
+        let frame = self.render_frame(&mut scene, start).unwrap_or_else(|error| {
+            log.report(error);
+            None
+        });
+        self.observer.frame_ended(frame.as_ref());
+        for file in frame.iter().flat_map(|frame| &frame.files).filter(|file| framebuffers.contains(file)) {
+            log.report(Diagnostic::new(Severity::Note, format!("the picture is in `{}`", file.display())));
+        }
+        self.report.frames.extend(frame);
+        self.frame_time += start.elapsed();
+        // Freeing millions of objects is slow, and need not end before the process does. If no thread
+        // can be had, the scene is freed here.
+        drop(std::thread::Builder::new().spawn(move || drop(scene)));
+        if self.renderer.is_cancelled() { Flow::Break(()) } else { Flow::Continue(()) }
+    }
+
+    fn make_map(&mut self, request: &MapRequest, texture_folders: &[PathBuf]) -> Result<(), Diagnostic> {
+        let start = Instant::now();
+        let result = make_map(request, texture_folders, &self.policy);
+        self.report.map_time += start.elapsed();
+        result.map(|()| self.report.maps.push(request.output.clone())).map_err(error)
+    }
+}
+
+fn error(cause: impl ToString) -> Diagnostic {
+    Diagnostic::error(cause.to_string())
+}
+
+/// The film keeps no coloured opacity, so the imager sees alpha in its place.
+fn run_imager(imager: &Imager, row: PixelRow) {
+    let [red, green, blue, alpha] = row.planes;
+    let mut opacity = [(); 3].map(|()| alpha.to_vec());
+    let pixels = Pixels {
+        start: [row.left as usize, row.y as usize],
+        color: [red, green, blue],
+        opacity: opacity.each_mut().map(Vec::as_mut_slice),
+        alpha,
+    };
+    imager.run(pixels, &mut Workspace::default());
+}

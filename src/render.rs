@@ -1,0 +1,164 @@
+//! `tomales render`.
+
+use std::io::{self, Write};
+use std::num::NonZeroUsize;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+use std::{fs, process, thread};
+
+use tomales_diagnostics::{Diagnostic, Log};
+use tomales_render::{Input, Outcome, Overrides, Renderer, Settings};
+
+use crate::console::{Console, Verbosity};
+use crate::{Status, statistics, values};
+
+/// How long an interrupted frame has to stop and remove its temporary files.
+const GRACE: Duration = Duration::from_secs(1);
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A RIB file (text, binary or gzip); `-` reads standard input
+    #[arg(required = true)]
+    scene: Option<PathBuf>,
+
+    /// Replace the main display: .tif, .png, .exr, .jpg or .bmp. `####` stands for the frame's number
+    #[arg(short, long, value_name = "FILE", value_parser = values::output)]
+    output: Option<PathBuf>,
+    /// The image's size in pixels
+    #[arg(long, value_name = "WxH", value_parser = values::size)]
+    size: Option<[u32; 2]>,
+    /// Render only this part of the frame, as CropWindow
+    #[arg(long, value_name = "X0,X1,Y0,Y1", value_parser = values::crop)]
+    crop: Option<[f32; 4]>,
+    /// Render only the frames with these numbers
+    #[arg(long, value_name = "A-B", value_parser = values::frames)]
+    frames: Option<RangeInclusive<i32>>,
+    /// Samples a pixel, in total
+    #[arg(long, value_name = "N", value_parser = values::samples)]
+    samples: Option<[u32; 2]>,
+    /// The area of a micropolygon in pixels
+    #[arg(long, value_name = "R", value_parser = values::positive)]
+    shading_rate: Option<f32>,
+    /// Multiply all colours
+    #[arg(long, value_name = "B", value_parser = values::positive)]
+    brightness: Option<f32>,
+    /// Choose another pattern of samples and dither
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u32,
+
+    /// [default: all cores]
+    #[arg(long, value_name = "N", value_parser = values::threads)]
+    threads: Option<NonZeroUsize>,
+    /// Memory for the caches of grids and textures, such as 256M or 2G
+    #[arg(long, value_name = "SIZE", value_parser = values::memory)]
+    memory: Option<usize>,
+
+    /// Look here for shaders before the scene's own paths
+    #[arg(long, value_name = "DIR")]
+    shader_path: Vec<PathBuf>,
+    /// Look here for textures before the scene's own paths
+    #[arg(long, value_name = "DIR")]
+    texture_path: Vec<PathBuf>,
+    /// Look here for archives before the scene's own paths
+    #[arg(long, value_name = "DIR")]
+    archive_path: Vec<PathBuf>,
+    /// Let the scene start programs
+    #[arg(long)]
+    allow_exec: bool,
+    /// Let the scene write below this folder too
+    #[arg(long, value_name = "DIR", value_parser = values::folder)]
+    allow_write: Vec<PathBuf>,
+
+    /// Print time by stage, work counters and peak memory
+    #[arg(long)]
+    stats: bool,
+    /// Write the statistics to a file, as JSON
+    #[arg(long, value_name = "FILE")]
+    stats_json: Option<PathBuf>,
+    /// Print errors only
+    #[arg(short, long, conflicts_with = "verbose")]
+    quiet: bool,
+    /// Print every message, and each file written
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+pub fn run(arguments: Arguments) -> Status {
+    let (console, log) = Console::new(match (arguments.quiet, arguments.verbose) {
+        (true, _) => Verbosity::Quiet,
+        (_, true) => Verbosity::Verbose,
+        _ => Verbosity::Normal,
+    });
+    let status = render(&arguments, &console, &log).unwrap_or_else(|error| {
+        log.report(error);
+        Status::Failed
+    });
+    console.summarize(&log);
+    status
+}
+
+fn render(arguments: &Arguments, console: &Console, log: &Log) -> Result<Status, Diagnostic> {
+    let input = match &arguments.scene {
+        Some(path) if path != Path::new("-") => Input::File(path.clone()),
+        _ => Input::StandardInput,
+    };
+    let renderer = Arc::new(Renderer::new(settings(arguments), log.clone())?);
+    cancel_on_interrupt(renderer.clone());
+    let report = renderer.render(&input, console);
+
+    if arguments.stats || (!arguments.quiet && report.frames.iter().any(|frame| frame.wants_statistics)) {
+        print(&statistics::text(&report));
+    }
+    if let Some(path) = &arguments.stats_json {
+        let failed = |cause| Diagnostic::error(format!("cannot write `{}`: {cause}", path.display()));
+        fs::write(path, statistics::json(&report)).map_err(failed)?;
+    }
+    Ok(match report.outcome {
+        Outcome::Complete => Status::Complete,
+        Outcome::Incomplete => Status::Incomplete,
+        Outcome::NothingRendered => Status::Failed,
+        Outcome::Cancelled => Status::Interrupted,
+    })
+}
+
+fn settings(arguments: &Arguments) -> Settings {
+    let overrides = Overrides {
+        resolution: arguments.size,
+        crop: arguments.crop,
+        pixel_samples: arguments.samples,
+        shading_rate: arguments.shading_rate,
+        brightness: arguments.brightness,
+        seed: arguments.seed,
+        frames: arguments.frames.clone(),
+        shader_folders: arguments.shader_path.clone(),
+        texture_folders: arguments.texture_path.clone(),
+        archive_folders: arguments.archive_path.clone(),
+        allow_exec: arguments.allow_exec,
+        printer: Some(Arc::new(print)),
+    };
+    Settings {
+        overrides,
+        output: arguments.output.clone(),
+        threads: arguments.threads,
+        memory: arguments.memory,
+        writable_folders: arguments.allow_write.clone(),
+    }
+}
+
+/// Standard output may be a closed pipe, which is no reason to stop a render. The text may come from a
+/// scene, which must not steer the terminal.
+fn print(text: &str) {
+    let text = text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ");
+    drop(io::stdout().write_all(text.as_bytes()));
+}
+
+fn cancel_on_interrupt(renderer: Arc<Renderer>) {
+    // Without the handler an interrupt still ends the process, only less tidily.
+    drop(ctrlc::set_handler(move || {
+        renderer.cancel();
+        thread::sleep(GRACE);
+        process::exit(Status::Interrupted as i32);
+    }));
+}
