@@ -32,7 +32,7 @@ pub use patch::PatchAxis;
 pub use points::Points;
 pub use shape::{Form, Shape};
 pub use spline::{CubicBasis, Spline};
-pub use subdivision::{Boundary, MAX_VALENCE, Scheme, Subdivision, Tag};
+pub use subdivision::{Anchor, Boundary, MAX_VALENCE, Scheme, Subdivision, Tag};
 pub use surface::{Corners, Surface};
 pub use trim::{Coverage, Trim, TrimCurves, TrimLoops, TrimSense};
 pub use variable::{Class, Type, Variable};

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::edge::{Edge, Line, MOST_CELLS};
 use super::panel::{Border, Panel};
 use super::{Dicer, Displace, GRID_POINTS, POSITIONS, Part, Piece, Refined, Scratch};
-use crate::{Domain, Face};
+use crate::{Anchor, Domain, Face};
 
 /// The split limit: a parameter interval this short is diced, however long it looks.
 const SHORTEST: f64 = 1.0 / (1_u64 << 40) as f64;
@@ -22,6 +22,7 @@ pub struct Patch {
     pub face: u32,
     pub domain: Domain,
     pub edges: [Edge; 4],
+    _anchor: Option<Anchor>,
 }
 
 /// What probing a patch found.
@@ -77,7 +78,7 @@ pub fn quarters([start, end]: [f64; 2]) -> [f64; 5] {
 
 impl Patch {
     pub fn whole(face: u32) -> Self {
-        Self { face, domain: Domain::UNIT, edges: [Edge::Open; 4] }
+        Self { face, domain: Domain::UNIT, edges: [Edge::Open; 4], _anchor: None }
     }
 
     fn can_split(&self, axis: usize) -> bool {
@@ -115,7 +116,7 @@ impl Survey {
 
     pub fn panel(&self) -> Option<Panel> {
         self.split_axis().is_none().then(|| {
-            let Patch { face, domain, edges } = self.patch.clone();
+            let Patch { face, domain, edges, .. } = self.patch;
             let mut cells = self.cells.map(|cells| cells.ceil().clamp(1.0, MOST_CELLS) as u16);
             if cells != [1, 1] || edges.iter().any(|edge| edge.segments() > 1) {
                 // The border is stitched to inner vertices, so there must be one.
@@ -161,7 +162,8 @@ impl Dicer {
             edges[axis] = edges[axis].half();
             edges[axis + 2] = edges[axis + 2].half();
             edges[new_side] = Edge::Open;
-            pieces.push(self.piece(bounds(&domain), Part::Patch(Patch { face: patch.face, domain, edges })));
+            let half = Patch { face: patch.face, domain, edges, _anchor: face.anchor() };
+            pieces.push(self.piece(bounds(&domain), Part::Patch(half)));
         }
         // The neighbour has no vertex in the middle of an edge of one segment. One triangle closes the gap.
         for side in [axis, axis + 2] {

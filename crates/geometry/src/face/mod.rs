@@ -14,7 +14,7 @@ use fearless_simd_macros::simd;
 use glam::{DMat4, DVec3, DVec4};
 use tomales_math::Bounds;
 
-use crate::Subdivision;
+use crate::{Anchor, Subdivision};
 use basis::Basis;
 use lanes::{Jet, Lanes, lane};
 use net::NetView;
@@ -74,6 +74,11 @@ impl Face {
             Self::Net(net) => Self::Net(net.transformed(transform)),
             Self::Subdivision(face) => Self::Subdivision(face.transformed(transform)),
         }
+    }
+
+    /// What to hold on to, if anything, so that making this face again is cheap.
+    pub fn anchor(&self) -> Option<Anchor> {
+        if let Self::Subdivision(face) = self { Some(face.anchor()) } else { None }
     }
 
     /// A box that holds every point of a part of the face.

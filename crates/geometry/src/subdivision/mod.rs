@@ -9,7 +9,7 @@ mod ring;
 mod topology;
 mod tree;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use glam::{DVec3, Vec3};
 
@@ -21,7 +21,7 @@ use ring::Ring;
 pub use topology::MAX_VALENCE;
 use topology::Topology;
 use tree::Node;
-pub use tree::Subdivision;
+pub use tree::{Anchor, Subdivision};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scheme {
@@ -74,6 +74,8 @@ struct ControlMesh {
     first_corners: Vec<u32>,
     /// Whether each corner of the mesh has a face of its own, because the mesh is not all quadrilaterals.
     split: bool,
+    /// For each face, the tree that is in use, if one is. So memory follows the faces being diced.
+    trees: Vec<Mutex<Weak<Node>>>,
 }
 
 impl Shape {
@@ -100,11 +102,12 @@ impl Shape {
         let split = scheme == Scheme::CatmullClark && counts.iter().any(|&count| count != 4);
         let starts_of =
             |&face: &u32| topology.corners(face as usize).take(if split { usize::MAX } else { 1 });
-        let first_corners = shown.iter().flat_map(starts_of).map(|corner| corner as u32).collect();
+        let first_corners: Vec<u32> = shown.iter().flat_map(starts_of).map(|corner| corner as u32).collect();
         if split {
             variables.iter_mut().for_each(|variable| split_variable(variable, &topology, counts.len()));
         }
-        let mesh = ControlMesh { scheme, positions, topology, first_corners, split };
+        let trees = first_corners.iter().map(|_| Mutex::default()).collect();
+        let mesh = ControlMesh { scheme, positions, topology, first_corners, split, trees };
         Ok(Self::new(Form::Surface(Box::new(mesh)), variables))
     }
 }
@@ -145,12 +148,17 @@ impl ControlMesh {
         Box::new(catmull_clark::child(&refined, first - corners.start))
     }
 
-    fn limit_face(&self, index: usize, value: &dyn Fn(usize) -> DVec3) -> Face {
+    fn limit_face(&self, index: usize, value: &dyn Fn(usize) -> DVec3, tree: &mut Weak<Node>) -> Face {
+        if let Some(root) = tree.upgrade() {
+            return Face::Subdivision(Subdivision::new(self.scheme, root));
+        }
         let rings = self.rings(index, value);
         if self.scheme == Scheme::CatmullClark && rings.iter().all(|ring| ring.is_regular(self.scheme)) {
             return Face::Net(Net::bezier([4, 4], Control::from_buf(catmull_clark::bezier(&rings))));
         }
-        Face::Subdivision(Subdivision::new(self.scheme, Arc::new(Node::new(self.scheme, rings))))
+        let root = Arc::new(Node::new(self.scheme, rings));
+        *tree = Arc::downgrade(&root);
+        Face::Subdivision(Subdivision::new(self.scheme, root))
     }
 }
 
@@ -160,7 +168,8 @@ impl Surface for ControlMesh {
     }
 
     fn face(&self, index: usize) -> Face {
-        self.limit_face(index, &|vertex| Vec3::from(self.positions[vertex]).as_dvec3())
+        let mut tree = self.trees[index].lock().unwrap_or_else(PoisonError::into_inner);
+        self.limit_face(index, &|vertex| Vec3::from(self.positions[vertex]).as_dvec3(), &mut tree)
     }
 
     fn corners(&self, index: usize) -> Corners {
@@ -179,6 +188,6 @@ impl Surface for ControlMesh {
     }
 
     fn vertex_field(&self, index: usize, value: &dyn Fn(usize) -> DVec3) -> Option<Face> {
-        Some(self.limit_face(index, value))
+        Some(self.limit_face(index, value, &mut Weak::new()))
     }
 }

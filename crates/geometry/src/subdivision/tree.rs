@@ -26,10 +26,16 @@ pub struct Subdivision {
     transform: DMat4,
 }
 
+/// While one of these lives, its surface hands out the same tree for the face and does not grow a new one.
+#[derive(Clone, Debug)]
+pub struct Anchor {
+    _root: Arc<Node>,
+}
+
 #[derive(Debug)]
 pub(super) enum Node {
     Regular(Patch),
-    Irregular(Irregular),
+    Irregular(Box<Irregular>),
 }
 
 #[derive(Debug)]
@@ -37,7 +43,7 @@ pub(super) struct Irregular {
     rings: Box<[Ring]>,
     /// For each corner, whether no refinement will ever make it regular.
     extraordinary: [bool; 4],
-    children: OnceLock<Box<[Node; 4]>>,
+    children: OnceLock<[Node; 4]>,
     /// The tangent plane at each corner.
     tips: [OnceLock<Patch>; 4],
 }
@@ -65,12 +71,12 @@ impl Node {
         }
         let extraordinary = [0, 1, 2, 3]
             .map(|i| rings.get(i).is_some_and(|ring| ring.is_settled() && !ring.is_regular(scheme)));
-        Self::Irregular(Irregular {
+        Self::Irregular(Box::new(Irregular {
             rings,
             extraordinary,
             children: OnceLock::new(),
             tips: Default::default(),
-        })
+        }))
     }
 }
 
@@ -82,7 +88,7 @@ impl Irregular {
                 Scheme::CatmullClark => catmull_clark::children(&refined),
                 Scheme::Loop => loop_scheme::children(&refined),
             };
-            Box::new(children.map(|rings| Node::new(scheme, rings)))
+            children.map(|rings| Node::new(scheme, rings))
         })
     }
 
@@ -139,6 +145,10 @@ struct Place<'a> {
 impl Subdivision {
     pub(super) fn new(scheme: Scheme, root: Arc<Node>) -> Self {
         Self { root, scheme, transform: DMat4::IDENTITY }
+    }
+
+    pub(crate) fn anchor(&self) -> Anchor {
+        Anchor { _root: self.root.clone() }
     }
 
     pub(crate) fn transformed(&self, transform: &DMat4) -> Self {
