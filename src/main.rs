@@ -18,7 +18,7 @@ use clap::{Parser, Subcommand};
     subcommand_negates_reqs = true,
     arg_required_else_help = true
 )]
-struct Arguments {
+struct CommandLine {
     #[command(subcommand)]
     command: Option<Command>,
     #[command(flatten)]
@@ -44,7 +44,7 @@ enum Status {
 }
 
 fn main() -> ExitCode {
-    let arguments = Arguments::parse();
+    let arguments = CommandLine::parse();
     let status = match arguments.command {
         None => render::run(arguments.render),
         Some(Command::Render(arguments)) => render::run(*arguments),
