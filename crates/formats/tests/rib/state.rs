@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
+use tomales_scene::Content;
 
 use crate::{Loaded, assert_near, origin, world};
 
@@ -130,4 +131,26 @@ fn a_resource_restores_only_its_subset() {
 fn other_colour_samples_become_red_green_and_blue() {
     let scene = Loaded::text("ColorSamples [1 1 0] [0.5 0.5 0] WorldBegin Color [0.5] BALL WorldEnd").clean();
     assert_eq!(scene.objects[0].attributes.color, [0.5, 0.5, 0.0]);
+}
+
+#[test]
+fn every_primitive_makes_an_object() {
+    let square = r#""P" [0 0 0 1 0 0 1 1 0 0 1 0]"#;
+    let primitives = r#"Cone 1 1 360|Cylinder 1 0 1 360|Hyperboloid 1 0 0 0 1 1 360|Paraboloid 1 0 1 360|Disk 0 1 90
+        |Torus 2 1 0 360 360|Polygon @|GeneralPolygon [4] @|PointsPolygons [4] [0 1 2 3] @
+        |PointsGeneralPolygons [1] [4] [0 1 2 3] @ "facevarying float[2] st" [0 0 1 0 1 1 0 1]|Patch "bilinear" @
+        |PatchMesh "bilinear" 2 "periodic" 2 "nonperiodic" @|Points @ "constantwidth" 1|Geometry "teapot"
+        |TrimCurve [1] [2] [0 0 1 2 3 3] [0] [3] [4] [0 1 1 0] [0 0 1 0] [1 1 1 1] NuPatch 2 2 [0 0 1 1] 0 1 2 2 [0 0 1 1] 0 1 @
+        |Curves "cubic" [4] "nonperiodic" @|SubdivisionMesh "catmull-clark" [4] [0 1 2 3] @
+        |SubdivisionMesh "loop" [3] [0 1 2] ["interpolateboundary" "corner"] [0 0 1 1] [2] [9] @
+        |HierarchicalSubdivisionMesh "catmull-clark" [4] [0 1 2 3] ["creasemethod" "crease"] [0 0 1 2 1 0] [0 1] [9] ["chaikin"] @
+        |Blobby 1 [1001 0] [1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1] [""]"#;
+    for primitive in primitives.split('|') {
+        let object = world(&primitive.replace('@', square)).remove(0);
+        let object = match &object.content {
+            Content::Procedural(blobby) => blobby.expand(100.0).remove(0),
+            _ => object,
+        };
+        assert_eq!(object.content.shapes().len(), 1, "{primitive}");
+    }
 }

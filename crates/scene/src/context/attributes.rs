@@ -6,7 +6,7 @@ use tomales_diagnostics::Diagnostic;
 use tomales_geometry::TrimSense;
 
 use super::dispatch::Claim;
-use super::objects::corners;
+use super::objects::{bounds, corners};
 use super::{Context, Outcome, choose, require};
 use crate::ri::{Origin, Parameter, Request, Value};
 use crate::transform::mirrors;
@@ -53,7 +53,7 @@ impl Context<'_> {
                 Ok(())
             }
             Request::Detail { bound } => {
-                self.state.detail = Some(Arc::new(corners(bound, &self.to_camera())));
+                self.state.detail = Some(Arc::new(corners(bounds(bound), &self.to_camera())));
                 Ok(())
             }
             Request::DetailRange { range } => {

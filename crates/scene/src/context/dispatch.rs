@@ -105,6 +105,7 @@ impl Context<'_> {
 
             Procedural { name, arguments, bound, .. } => self.procedural(&name, arguments, bound, origin),
             Procedural2 { name, parameters, .. } => self.procedural2(&name, &parameters, origin),
+            Blobby { .. } => self.blobby(request, origin),
             System { command } => self.system(&command),
             ErrorHandler { name } => {
                 let handlers = [("abort", true), ("print", false), ("printonce", false), ("ignore", false)];

@@ -4,6 +4,7 @@
 
 mod archives;
 mod attributes;
+mod blobbies;
 mod blocks;
 mod conditions;
 mod dispatch;
@@ -20,6 +21,7 @@ mod recording;
 mod resources;
 mod shaders;
 mod state;
+mod subdivision;
 mod transforms;
 mod variables;
 mod view;

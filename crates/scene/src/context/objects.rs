@@ -42,8 +42,8 @@ pub fn bounds([left, right, bottom, top, near, far]: [f32; 6]) -> Bounds {
     Bounds::of([Vec3::new(left, bottom, near), Vec3::new(right, top, far)])
 }
 
-pub fn corners(bound: [f32; 6], to_camera: &DMat4) -> [DVec3; 8] {
-    bounds(bound).corners().map(|corner| to_camera.project_point3(corner.as_dvec3()))
+pub fn corners(bound: Bounds, to_camera: &DMat4) -> [DVec3; 8] {
+    bound.corners().map(|corner| to_camera.project_point3(corner.as_dvec3()))
 }
 
 impl Context<'_> {

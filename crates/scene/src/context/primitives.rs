@@ -6,7 +6,7 @@ use tomales_diagnostics::Diagnostic;
 use tomales_geometry::{CubicBasis, Knots, PatchAxis, Shape, Spline, TrimCurves, TrimLoops, TrimSense};
 
 use super::dispatch::Claim;
-use super::{Context, Outcome, choose, require, unknown};
+use super::{Context, Outcome, choose, require, subdivision, unknown};
 use crate::ri::{BasisChoice, Origin, Request, RequestKind};
 use crate::shared::Shared;
 
@@ -30,6 +30,7 @@ impl RequestKind {
         matches!(self, Sphere | Cone | Cylinder | Hyperboloid | Paraboloid | Disk | Torus)
             || matches!(self, Polygon | GeneralPolygon | PointsPolygons | PointsGeneralPolygons)
             || matches!(self, Patch | PatchMesh | NuPatch | Points | Curves)
+            || matches!(self, SubdivisionMesh | HierarchicalSubdivisionMesh | Geometry)
     }
 }
 
@@ -152,6 +153,14 @@ impl Context<'_> {
                 let trim = modelling.trim.as_ref().map(|loops| (&*loops.0, modelling.trim_sense));
                 Shape::nurbs(u, v, trim, variables(parameters))
             }
+            SubdivisionMesh { scheme, vertex_counts, vertices, tags, parameters }
+            | HierarchicalSubdivisionMesh { scheme, vertex_counts, vertices, tags, parameters } => {
+                let (variables, (tags, warnings)) = (variables(parameters), subdivision::unpack(&tags)?);
+                warnings.into_iter().for_each(|warning| self.report(warning, origin));
+                Shape::subdivision(subdivision::scheme(&scheme)?, &vertex_counts, vertices, &tags, variables)
+            }
+            Geometry { name, .. } if name == "teapot" => Ok(Shape::teapot()),
+            Geometry { name, .. } => return Err(unknown("geometry", &name, ["teapot"])),
             Points { parameters } => Shape::points(variables(parameters)),
             Curves { kind, vertex_counts, wrap, parameters } => Shape::curves(
                 spline(&kind, v_basis)?,

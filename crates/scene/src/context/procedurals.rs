@@ -1,9 +1,10 @@
-//! Procedural primitives: archives and programs whose RIB is read only if their bound is seen.
+//! Procedural primitives: archives, programs and blobbies, whose contents are made only if their bound is seen.
 
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use tomales_diagnostics::Diagnostic;
+use tomales_geometry::Blobby;
 use tomales_math::Bounds;
 
 use super::archives::DEEPEST_NESTING;
@@ -17,7 +18,8 @@ use crate::{Content, Object, Procedural, Solid, search};
 const USUAL_DEPTH: usize = 8;
 const MOST_DEEP_EXPANSIONS: usize = 1 << 18;
 
-enum Recipe {
+pub enum Recipe {
+    Blobby(Blobby),
     Archive(String),
     /// The first reply is kept, so that every expansion is the same.
     Program {
@@ -86,7 +88,7 @@ impl Context<'_> {
             }
             _ => return Err(unknown("procedural", name, ["DelayedReadArchive", "RunProgram"])),
         };
-        self.delay(recipe, bound, origin)
+        self.delay(recipe, bounds(bound), origin)
     }
 
     pub(super) fn procedural2(
@@ -120,20 +122,21 @@ impl Context<'_> {
         words.next().map(in_full).into_iter().chain(words.map(String::from)).collect()
     }
 
-    fn delay(&mut self, recipe: Recipe, bound: [f32; 6], origin: &dyn Origin) -> Outcome {
+    pub(super) fn delay(&mut self, recipe: Recipe, bound: Bounds, origin: &dyn Origin) -> Outcome {
         let stage = self.stage()?.clone();
         let in_camera_space = corners(bound, &self.to_camera());
         // The operands of a solid must be known at its end, and a bound without an end hides nothing.
-        if self.solids.expects_operands() || bound.iter().any(|side| side.abs() >= 1e30) {
+        if self.solids.expects_operands() || bound.magnitudes().max_element() >= 1e30 {
             return self.enclosed(|context| {
                 context.follow(&recipe, stage.view.camera.detail(&in_camera_space), origin)
             });
         }
         let mut snapshot = self.snapshot();
+        // This object has passed the detail range. Its contents may have ranges of their own.
+        snapshot.state.detail_range = None;
         snapshot.state.detail.get_or_insert_with(|| Arc::new(in_camera_space));
         let place = Place::of(origin);
-        let delayed =
-            Arc::new(Delayed { bound: bounds(bound), recipe, snapshot, place, inherited: OnceLock::new() });
+        let delayed = Arc::new(Delayed { bound, recipe, snapshot, place, inherited: OnceLock::new() });
         if let Some(object) = self.object(Content::Procedural(delayed.clone()))? {
             delayed.inherited.get_or_init(|| (self.lineage.below(&object), object.solid.clone()));
             self.objects.push(object);
@@ -159,6 +162,7 @@ impl Context<'_> {
 
     fn follow(&mut self, recipe: &Recipe, detail: f32, origin: &dyn Origin) -> Outcome {
         match recipe {
+            Recipe::Blobby(blobby) => self.add_object(Content::Shape(Arc::new(blobby.polygonise(detail)))),
             Recipe::Archive(name) => self.read_archive(name, origin),
             Recipe::Program { command, data, reply } => {
                 let name = command.join(" ");

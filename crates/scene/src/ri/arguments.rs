@@ -164,20 +164,10 @@ impl Argument for Vec<f32> {
     }
 }
 
-impl Argument for Vec<i32> {
-    fn take(arguments: &mut Arguments<'_>) -> Result<Self, ArgumentError> {
-        let integers = arguments.next().and_then(Value::into_integers);
-        integers.ok_or_else(|| arguments.needs("an array of whole numbers"))
-    }
-
-    fn give(self, values: &mut Vec<Value>) {
-        values.push(Value::Integers(self));
-    }
-}
-
 impl Argument for Vec<u32> {
     fn take(arguments: &mut Arguments<'_>) -> Result<Self, ArgumentError> {
-        let integers = Vec::<i32>::take(arguments)?;
+        let integers = arguments.next().and_then(Value::into_integers);
+        let integers = integers.ok_or_else(|| arguments.needs("an array of whole numbers"))?;
         if integers.iter().fold(0, |bits, integer| bits | integer) < 0 {
             return Err(arguments.needs("whole numbers that are not negative"));
         }
@@ -343,7 +333,7 @@ pub struct Tags {
     pub names: Vec<String>,
     /// For each tag, how many integers, floats and, in a hierarchical mesh, strings it takes.
     pub counts: Vec<u32>,
-    pub integers: Vec<i32>,
+    pub integers: Vec<u32>,
     pub floats: Vec<f32>,
     /// Only a hierarchical mesh has these.
     pub strings: Option<Vec<String>>,

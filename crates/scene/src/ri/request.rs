@@ -197,7 +197,7 @@ requests! {
     Torus { major_radius: f32, minor_radius: f32, phi_min: f32, phi_max: f32, sweep: f32, parameters: Parameters }
     Points { parameters: Parameters }
     Curves { kind: String, vertex_counts: Vec<u32>, wrap: String, parameters: Parameters }
-    Blobby { leaf_count: u32, code: Vec<i32>, floats: Vec<f32>, strings: Vec<String>, parameters: Parameters }
+    Blobby { leaf_count: u32, code: Vec<u32>, floats: Vec<f32>, strings: Vec<String>, parameters: Parameters }
     Geometry { name: String, parameters: Parameters }
     Procedural { name: String, arguments: Vec<String>, bound: [f32; 6], parameters: Parameters }
     Procedural2 { name: String, bounder: String, parameters: Parameters }
