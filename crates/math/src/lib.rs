@@ -2,6 +2,7 @@
 
 mod bounds;
 pub mod hash;
+pub mod noise;
 mod rect;
 pub mod transcendental;
 

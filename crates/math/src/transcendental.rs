@@ -13,7 +13,7 @@ pub trait Floats<S: Simd>: SimdFloat<S, Element = f32> {}
 impl<S: Simd, V: SimdFloat<S, Element = f32>> Floats<S> for V {}
 
 /// Adding this to a small whole number leaves it, in two's complement, in the low bits of the sum.
-const INTEGER_SHIFT: f32 = 12_582_912.0;
+pub(crate) const INTEGER_SHIFT: f32 = 12_582_912.0;
 
 /// Horner's rule, highest power first.
 #[inline(always)]

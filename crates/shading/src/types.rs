@@ -4,6 +4,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
+use crate::strings::Strings;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     Float,
@@ -62,6 +64,23 @@ impl fmt::Display for Type {
 pub enum Value {
     Numbers(Vec<f32>),
     Strings(Vec<Arc<str>>),
+}
+
+impl Value {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::Numbers(numbers) => numbers.len(),
+            Self::Strings(texts) => texts.len(),
+        }
+    }
+
+    /// The components as registers hold them.
+    pub(crate) fn numbers<'a>(&'a self, strings: &'a Strings) -> impl Iterator<Item = f32> + 'a {
+        (0..self.len()).map(move |index| match self {
+            Self::Numbers(numbers) => numbers[index],
+            Self::Strings(texts) => strings.number(&texts[index]),
+        })
+    }
 }
 
 /// What `option()` or `attribute()` can find, by names such as `Format` or `user:mood`.

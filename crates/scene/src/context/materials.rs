@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use tomales_diagnostics::Diagnostic;
 use tomales_geometry::Variable;
-use tomales_shading::{Instance, Look, Material, Spaces};
+use tomales_shading::{Instance, Library, Look, Material, Spaces};
 
 use super::Context;
 use crate::declaration::shading_type;
@@ -61,9 +61,10 @@ impl Context<'_> {
         }
         let settings = shaders.query_attributes().then(|| settings.clone());
         let key = Key { shaders: shaders.clone(), layout: layout.collect(), settings };
+        let session = self.session.clone();
         let stage = self.stage()?;
         let mut materials = stage.materials.0.lock().unwrap_or_else(PoisonError::into_inner);
-        let make = || Arc::new(Material::new(&stage.linker, key.look()));
+        let make = || Arc::new(Material::new(&stage.linker, key.look(&session.library)));
         let material = materials.entry(key.clone()).or_insert_with(make).clone();
         drop(materials);
         self.recent_material = Some(RecentMaterial(key, material.clone()));
@@ -72,10 +73,10 @@ impl Context<'_> {
 }
 
 impl Key {
-    fn look(&self) -> Look {
+    fn look(&self, library: &Library) -> Look {
         let instance = |shared: &Shared<Instance>| shared.0.clone();
         Look {
-            surface: self.shaders.surface.as_ref().map(instance),
+            surface: self.shaders.surface.as_ref().map_or_else(|| library.default_surface(), instance),
             displacement: self.shaders.displacement.as_ref().map(instance),
             atmosphere: self.shaders.atmosphere.as_ref().map(instance),
             lights: self.shaders.lights.iter().map(instance).collect(),

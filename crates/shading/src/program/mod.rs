@@ -1,0 +1,98 @@
+//! Programs: a graph of operations on single floats, and the instructions that it compiles to.
+//!
+//! Every value is one float for each point of a batch. A triple is three values, a string is its
+//! number in the frame's table, and a mask has all bits set or clear. Branches have become
+//! selections; only loops that could not be unrolled remain.
+
+mod allocate;
+mod demand;
+mod emit;
+mod fuse;
+mod graph;
+mod operation;
+mod simplify;
+
+use std::ops::Range;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use tomales_diagnostics::{Diagnostic, Log};
+use tomales_image::Texture;
+
+pub use emit::compile;
+pub use graph::{Graph, Id, Ids};
+pub use operation::{Lane, Map, Operation, Service, Source};
+
+use crate::{Axis, Uses};
+
+pub type Register = u32;
+
+#[derive(Debug)]
+pub enum Action {
+    Lane(Lane),
+    Fetch(Source),
+    Differentiate(Axis),
+    Service(Service),
+    /// With the first texture that it opened, by the number of its name.
+    Lookup(Map, OnceLock<(u32, Option<Arc<Texture>>)>),
+    /// Until the next guard, work only on blocks with a point where all the input masks hold
+    /// (or, by a bit of `negated`, do not hold). If there is none, go on at `end`.
+    Guard {
+        negated: u8,
+        end: usize,
+    },
+    /// Go back to `start` if the input mask holds anywhere.
+    Repeat {
+        start: usize,
+        report: usize,
+    },
+}
+
+#[derive(Debug)]
+pub struct Instruction {
+    pub action: Action,
+    /// Ranges of [`Program::operands`].
+    pub inputs: Range<usize>,
+    pub outputs: Range<usize>,
+}
+
+/// A register that is set before the first instruction.
+#[derive(Clone, Copy, Debug)]
+pub enum Preset {
+    Constant(f32),
+    /// An index into the material's numbers.
+    Parameter(usize),
+}
+
+/// A diagnostic that is due only if some point reaches its place in the shader.
+#[derive(Debug)]
+pub struct Report {
+    diagnostic: Diagnostic,
+    sent: AtomicBool,
+}
+
+impl Report {
+    pub fn send(&self, log: &Log) {
+        if !self.was_sent() && !self.sent.swap(true, Ordering::Relaxed) {
+            log.report(self.diagnostic.clone());
+        }
+    }
+
+    pub fn was_sent(&self) -> bool {
+        self.sent.load(Ordering::Relaxed)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Program {
+    /// These are the first registers.
+    pub presets: Vec<Preset>,
+    pub register_count: usize,
+    pub instructions: Vec<Instruction>,
+    pub operands: Vec<Register>,
+    pub results: Vec<Register>,
+    pub reports: Vec<Report>,
+    /// Which component of the displacement's parameters each [`Source::Message`] is.
+    pub messages: Vec<usize>,
+    pub uses: Uses,
+}

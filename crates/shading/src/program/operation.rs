@@ -1,0 +1,142 @@
+//! The operations that a program is made of.
+
+use crate::{Axis, Input};
+
+/// An operation whose result at a point depends only on its operands at that point. None fuses the
+/// rounding of separate operations, so a result has the same bits however a program was optimised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Lane {
+    Copy,
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Negate,
+    Abs,
+    Floor,
+    /// Zero for a negative number.
+    Sqrt,
+    Min,
+    Max,
+    Mod,
+    Mix,
+    Smoothstep,
+    Less,
+    LessOrEqual,
+    Equal,
+    /// The second mask matters only where the first holds.
+    And,
+    Or,
+    Not,
+    /// Mask, where it holds, elsewhere.
+    Select,
+    /// An index, and then the values to choose from. The index is clamped.
+    Choose,
+    /// `a * b + c`
+    MultiplyAdd,
+    /// `mask ? a * b + c : c`
+    MultiplyAddWhere,
+    /// Of two triples.
+    Dot,
+    /// A triple to a triple; zero stays zero.
+    Normalize,
+    Sin,
+    Cos,
+    Exp,
+    Log,
+    Pow,
+    Atan2,
+    /// A seed and a count.
+    Random,
+    /// One to four coordinates. Each holds its channel.
+    Noise(u8),
+    /// The coordinates, and then their periods.
+    PeriodicNoise(u8),
+    CellNoise(u8),
+}
+
+/// Something that comes from outside the program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    Input(Input),
+    Text {
+        variable: usize,
+        element: usize,
+    },
+    /// A plane that the displacement shader left.
+    Message(usize),
+}
+
+/// An operation that is done one point at a time, or once if all its operands are uniform.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Service {
+    /// A matrix to a matrix; a singular one gives zero.
+    Invert,
+    Concat,
+    /// A pattern, then each value behind its number of components (0 for a string).
+    Format,
+    /// A regular expression and a subject, to 1 or 0.
+    Match,
+    /// What `illuminance` asks for and a light's `__category`, to 1 or 0.
+    InCategory,
+    /// A mask, then as for `Format`.
+    Print,
+    /// Sends a report if the mask holds anywhere. Gives zero.
+    Report(usize),
+    /// A name, to the facts that [`crate::machine::describe_map`] lists.
+    MapInfo,
+}
+
+impl Service {
+    /// Whether the result follows from the operands alone.
+    pub fn is_pure(self) -> bool {
+        !matches!(self, Self::Print | Self::Report(_) | Self::MapInfo)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Map {
+    Texture,
+    Environment,
+    Shadow,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operation {
+    /// The bits of a float.
+    Constant(u32),
+    Parameter(usize),
+    /// A further result of the node that is its operand.
+    Part,
+    Fetch(Source),
+    Lane(Lane),
+    Differentiate(Axis),
+    Service(Service),
+    /// A mask, and then the arguments of the prelude's `__texture`.
+    Lookup(Map),
+    /// Starts a loop, and is the mask of the points still in it: its first and its next value.
+    Loop,
+    /// A value that a loop changes: its first value, its next value and the loop.
+    Carry,
+    /// Ends the loop that is its operand. Holds the report for too many iterations.
+    Repeat(usize),
+}
+
+impl Operation {
+    /// Whether it has the same value wherever in a program it is asked for.
+    pub fn is_leaf(self) -> bool {
+        matches!(self, Self::Constant(_) | Self::Parameter(_) | Self::Fetch(_))
+    }
+
+    /// Rough running time, in additions.
+    pub fn cost(self) -> usize {
+        match self {
+            Self::Lane(Lane::Normalize | Lane::Smoothstep | Lane::Choose | Lane::Dot | Lane::Random) => 3,
+            Self::Lane(Lane::Sin | Lane::Cos | Lane::Exp | Lane::Log | Lane::Atan2 | Lane::CellNoise(_)) => 6,
+            Self::Lane(Lane::Pow) => 12,
+            Self::Lane(Lane::Noise(_) | Lane::PeriodicNoise(_)) | Self::Service(_) | Self::Lookup(_) => 30,
+            Self::Lane(_) | Self::Differentiate(_) => 1,
+            _ => 0,
+        }
+    }
+}

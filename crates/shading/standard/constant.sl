@@ -1,0 +1,6 @@
+/* The surface colour, unlit. */
+surface constant()
+{
+    Oi = Os;
+    Ci = Os * Cs;
+}
