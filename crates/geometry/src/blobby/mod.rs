@@ -24,6 +24,8 @@ const PIXELS_IN_CELL: f64 = 2.0;
 /// The least number of cells in the radius of a typical leaf, however small it looks.
 const CELLS_IN_RADIUS: f64 = 4.0;
 const MAX_CELLS_IN_SIDE: f64 = 2000.0;
+/// A depth map gives no useful interval, so with a repeller the whole inside is searched.
+const MAX_CELLS_IN_REPELLED_SIDE: f64 = 300.0;
 /// A bound that covers more pixels than this is mostly out of the frame.
 const MAX_DETAIL: f64 = 2e6;
 
@@ -106,7 +108,9 @@ impl Blobby {
         radii.sort_by(f64::total_cmp);
         let typical_radius = radii.get(radii.len() / 2).copied().unwrap_or(1.0);
         let cell = (pixel * PIXELS_IN_CELL).min(typical_radius / CELLS_IN_RADIUS);
-        contour::contour(self, cell.max(size.max_element() / MAX_CELLS_IN_SIDE).max(f64::MIN_POSITIVE))
+        let repelled = self.leaves.iter().any(|leaf| matches!(leaf, Leaf::Repeller { .. }));
+        let most_cells = if repelled { MAX_CELLS_IN_REPELLED_SIDE } else { MAX_CELLS_IN_SIDE };
+        contour::contour(self, cell.max(size.max_element() / most_cells).max(f64::MIN_POSITIVE))
     }
 }
 
