@@ -2,6 +2,7 @@
 
 mod console;
 mod render;
+mod shader;
 mod statistics;
 mod texture;
 mod values;
@@ -29,6 +30,9 @@ struct CommandLine {
 enum Command {
     /// Render a scene (the default command)
     Render(Box<render::Arguments>),
+    /// Check shaders, or list their parameters
+    #[command(subcommand)]
+    Shader(shader::Arguments),
     /// Make a mip-mapped texture, an environment map or a shadow map
     Texture(texture::Arguments),
 }
@@ -48,6 +52,7 @@ fn main() -> ExitCode {
     let status = match arguments.command {
         None => render::run(arguments.render),
         Some(Command::Render(arguments)) => render::run(*arguments),
+        Some(Command::Shader(arguments)) => shader::run(arguments),
         Some(Command::Texture(arguments)) => texture::run(arguments),
     };
     ExitCode::from(status as u8)

@@ -79,6 +79,7 @@ impl<'a> Job<'a> {
         let Renderer { settings, log, cancelled, .. } = self.renderer;
         let budget = Budget::new(settings.memory, scene.texture_memory, rayon::current_num_threads());
         let textures = Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures));
+        scene.linker.set_textures(textures.clone());
         let mut film = Film::new(&scene.film, &self.policy, log).map_err(error)?;
         if let Some(imager) = scene.imager.take() {
             film.set_imager(Box::new(move |row| run_imager(&imager, row)));
