@@ -51,7 +51,10 @@ impl ArrayBuilder {
         }
         let (text, range) = window.rest_with_margins();
         let (level, start) = (Level::new(), range.start);
-        let stop = if self.floats.numbers.is_empty() {
+        // Starting with integers would be wasted on an array whose first number has a point.
+        let after_digits = text[start..].iter().take(8).find(|byte| !matches!(byte, b'-' | b'0'..=b'9'));
+        let starts_with_float = self.integers.numbers.is_empty() && after_digits == Some(&b'.');
+        let stop = if self.floats.numbers.is_empty() && !starts_with_float {
             self.integers.scan(level, text, range, parallel)
         } else {
             self.floats.scan(level, text, range, parallel)

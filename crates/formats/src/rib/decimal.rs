@@ -27,26 +27,22 @@ pub fn convert<S: Simd>(
 ) -> ([f64; LANES], u64) {
     let (high, low) = four_tokens(simd, text, &ends[..4]).deinterleave(four_tokens(simd, text, &ends[4..]));
     let (zero, full) = (u64x8::splat(simd, 0), u64x8::splat(simd, u64::MAX));
-    let low = Half::of(low.swap_bytes(), full);
-    let high = Half::of(high.swap_bytes(), low.token.simd_eq(full).select(full, zero));
-
-    let low_has_point = low.point.simd_ne(zero);
-    let shift = low_has_point.select(f64x8::splat(simd, 1e7), f64x8::splat(simd, 1e8));
-    let digits = high.value * shift + low.value;
-    let negative = (low.minus | high.minus).simd_ne(zero);
+    let mut half = Half::of(low.swap_bytes(), full);
+    // Whole numbers are seldom long, while the lengths of floats vary too much to branch on.
+    let goes_on = half.token.simd_eq(full);
+    if !whole || goes_on.any_true() {
+        half = half.after(&Half::of(high.swap_bytes(), goes_on.to_vector().bitcast()));
+    }
+    let negative = half.minus.simd_ne(zero);
     let (magnitude, unfit) = if whole {
-        let has_point = (low.point | high.point).simd_ne(zero);
-        (digits, has_point | digits.simd_gt(f64::from(i32::MAX)) | (negative & digits.simd_eq(0.0)))
+        let out_of_range = half.value.simd_gt(f64::from(i32::MAX)) | (negative & half.value.simd_eq(0.0));
+        (half.value, out_of_range | half.point.simd_ne(zero))
     } else {
-        let quotient = digits / (high.scale * 1e8 + low.scale).max(1.0);
+        let quotient = half.value / half.scale.max(1.0);
         (quotient, (quotient.bitcast::<u64x8<S>>() & 0x1fff_ffff).simd_eq(0x1000_0000))
     };
-    let malformed = (low.faults | high.faults).simd_ne(zero)
-        | (low.digits | high.digits).simd_eq(zero)
-        | high.token.simd_eq(full)
-        | (low_has_point & high.point.simd_ne(zero))
-        | (low.minus.simd_ne(zero) & high.token.simd_ne(zero));
-    (negative.select(-magnitude, magnitude).to_array(), (!(malformed | unfit)).to_bitmask())
+    let plain = half.faults.simd_eq(zero) & half.digits.simd_ne(zero) & half.token.simd_ne(full) & !unfit;
+    (negative.select(-magnitude, magnitude).to_array(), plain.to_bitmask())
 }
 
 #[inline(always)]
@@ -94,6 +90,24 @@ impl<S: Simd> Half<S> {
             faults: (token & !(digits | point | minus)) | second_point | inner_minus,
             value: number((values & fraction) | (values >> 8 & !fraction)),
             scale: number(fraction + 1),
+        }
+    }
+
+    /// Joins this half to the one before it. Of the masks, it then only matters which are empty or full.
+    #[inline(always)]
+    fn after(&self, high: &Self) -> Self {
+        let (no_point, simd) = (self.point.simd_eq(0), self.point.simd);
+        let pointless: u64x8<S> = no_point.to_vector().bitcast();
+        let unsigned: u64x8<S> = self.minus.simd_eq(0).to_vector().bitcast();
+        let shift = no_point.select(f64x8::splat(simd, 1e8), f64x8::splat(simd, 1e7));
+        Self {
+            token: high.token,
+            digits: self.digits | high.digits,
+            point: self.point | high.point,
+            minus: self.minus | high.minus,
+            faults: self.faults | high.faults | (high.point & !pointless) | (high.token & !unsigned),
+            value: high.value * shift + self.value,
+            scale: high.scale * 1e8 + self.scale,
         }
     }
 }

@@ -23,7 +23,7 @@ pub fn parse(token: &[u8]) -> Option<Value> {
     i32::of_token(token).map(Value::Integer).or_else(|| f32::of_token(token).map(Value::Float))
 }
 
-pub trait Number: Copy + Send {
+pub trait Number: Copy + Default + Send {
     const IS_WHOLE: bool;
 
     fn of_token(token: &[u8]) -> Option<Self>;
@@ -81,22 +81,30 @@ fn scan_spans<S: Simd, T: Number>(simd: S, text: &[u8], range: Range<usize>, num
     while start <= search.stop {
         let Some(span) = text[start - LONGEST..].first_chunk::<{ LONGEST + SPAN }>() else { return start };
         let count = search.token_ends(simd, &span[LONGEST..], start);
-        for (index, ends) in search.ends.as_chunks::<LANES>().0[..count.div_ceil(LANES)].iter().enumerate() {
+        let first = numbers.len();
+        numbers.resize(first + count.next_multiple_of(LANES), T::default());
+        let mut others = 0u128;
+        let groups = numbers[first..].as_chunks_mut::<LANES>().0.iter_mut().zip(search.ends.as_chunks().0);
+        for (index, (group, ends)) in groups.enumerate() {
             let (values, plain) = decimal::convert(simd, span, ends, T::IS_WHOLE);
-            let (first, lanes) = (numbers.len(), LANES.min(count - index * LANES));
-            numbers.extend_from_slice(&std::array::from_fn::<T, LANES, _>(|lane| T::of_double(values[lane])));
-            numbers.truncate(first + lanes);
-            let mut others = !plain & ((1 << lanes) - 1);
-            while others != 0 {
-                let lane = others.trailing_zeros() as usize;
-                others &= others - 1;
-                let token = token_before(text, range.start..start + usize::from(ends[lane]));
-                let Some(number) = T::of_token(&text[token.clone()]) else {
-                    numbers.truncate(first + lane);
-                    return token.start;
-                };
-                numbers[first + lane] = number;
+            for (number, value) in group.iter_mut().zip(values) {
+                *number = T::of_double(value);
             }
+            if plain != (1 << LANES) - 1 {
+                others |= u128::from(!plain & ((1 << LANES) - 1)) << (index * LANES);
+            }
+        }
+        numbers.truncate(first + count);
+        while let index = others.trailing_zeros() as usize
+            && index < count
+        {
+            others &= others - 1;
+            let token = token_before(text, range.start..start + usize::from(search.ends[index]));
+            let Some(number) = T::of_token(&text[token.clone()]) else {
+                numbers.truncate(first + index);
+                return token.start;
+            };
+            numbers[first + index] = number;
         }
         start += SPAN;
     }
@@ -133,23 +141,20 @@ impl Search {
             }
             let beyond = u64::MAX.unbounded_shl((self.stop - start - offset) as u32);
             let ink = bytes.simd_gt(b' ').to_bitmask() & !beyond;
-            let ends = !ink & (ink << 1 | self.inside_token);
+            let mut ends = !ink & (ink << 1 | self.inside_token);
             self.inside_token = ink >> 63;
-            let places = u8x64::load_array(simd, const { counting() }) + offset as u8;
-            places.compress(SimdMask::from_bitmask(simd, ends)).store_slice(&mut self.ends[count..][..BLOCK]);
-            count += ends.count_ones() as usize;
+            let found = ends.count_ones() as usize;
+            // Writing a few places too many costs less than a branch for each.
+            for places in self.ends[count..].as_chunks_mut::<12>().0.iter_mut().take(found.div_ceil(12)) {
+                for place in places {
+                    *place = (offset as u32 + ends.trailing_zeros()) as u8;
+                    ends &= ends.wrapping_sub(1);
+                }
+            }
+            count += found;
         }
         count
     }
-}
-
-const fn counting() -> [u8; BLOCK] {
-    let (mut numbers, mut index) = ([0; BLOCK], 0);
-    while index < BLOCK {
-        numbers[index] = index as u8;
-        index += 1;
-    }
-    numbers
 }
 
 #[cfg(test)]
