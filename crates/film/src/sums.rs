@@ -19,7 +19,7 @@ use fearless_simd_macros::simd;
 use tomales_math::Rect;
 
 use crate::Tile;
-use crate::weights::Weights;
+use crate::weights::{Tap, Weights};
 
 const LANES: usize = 16;
 /// Larger samples are clamped, so that no sum overflows.
@@ -58,6 +58,7 @@ impl Sums {
         Self { left: pixels.left, targets, first_terms, term_size, terms, saw_nan: false }
     }
 
+    #[inline]
     fn terms_of(&self, target: i32) -> Range<usize> {
         let index = (target - self.targets.start) as usize;
         self.first_terms[index]..self.first_terms[index + 1]
@@ -89,21 +90,35 @@ pub fn sum_tile<S: Simd>(simd: S, tile: &Tile, planes: [usize; 4], weights: &Wei
                 let terms = sums.terms_of(y + offset);
                 let term = (terms.start + row).min(terms.end - 1);
                 let blocks = &mut sums.terms[term * sums.term_size + run * weights.columns()..];
-                for (block, taps) in blocks.iter_mut().zip(weights.row(offset)) {
-                    let mut source = [f32x16::splat(simd, 0.0); 4];
-                    for tap in taps {
-                        for (sum, samples) in source.iter_mut().zip(&cells[tap.cell as usize].0) {
-                            *sum = f32x16::load_array_ref(simd, samples).mul_add(tap.weight, *sum);
-                        }
-                    }
-                    for (column, sum) in block.0.iter_mut().zip(source) {
-                        (f32x16::load_array_ref(simd, column) + sum).store_array(column);
-                    }
+                for (column, taps) in weights.row(offset).iter().enumerate() {
+                    add_source(simd, taps, &cells, &mut blocks[column]);
                 }
             }
         }
     }
     sums
+}
+
+/// Adds sixteen source pixels to their columns.
+#[inline(always)]
+fn add_source<S: Simd>(simd: S, taps: &[Tap], cells: &[Block], columns: &mut Block) {
+    let [mut red, mut green, mut blue, mut alpha] = [f32x16::splat(simd, 0.0); 4];
+    for tap in taps {
+        let (samples, weight) = (&cells[tap.cell as usize].0, f32x16::splat(simd, tap.weight));
+        red = f32x16::load_array_ref(simd, &samples[0]).mul_add(weight, red);
+        green = f32x16::load_array_ref(simd, &samples[1]).mul_add(weight, green);
+        blue = f32x16::load_array_ref(simd, &samples[2]).mul_add(weight, blue);
+        alpha = f32x16::load_array_ref(simd, &samples[3]).mul_add(weight, alpha);
+    }
+    accumulate(red, &mut columns.0[0]);
+    accumulate(green, &mut columns.0[1]);
+    accumulate(blue, &mut columns.0[2]);
+    accumulate(alpha, &mut columns.0[3]);
+}
+
+#[inline(always)]
+fn accumulate<S: Simd>(values: f32x16<S>, sums: &mut [f32]) {
+    (f32x16::from_slice(values.token(), sums) + values).store_slice(sums);
 }
 
 /// Turns one line of sixteen pixels' samples into a vector for each cell, with NaN made 0.
@@ -178,9 +193,10 @@ impl Row {
                 // Lanes beyond the tile's edge hold zeros, which change nothing.
                 let x = (sums.left - self.window.left) as usize + run * LANES;
                 for (line, values) in blocks.iter().flat_map(|block| &block.0).enumerate() {
-                    let columns = &mut self.columns[line * self.stride + x..][..LANES];
-                    (f32x16::from_slice(simd, columns) + f32x16::load_array_ref(simd, values))
-                        .store_slice(columns);
+                    accumulate(
+                        f32x16::load_array_ref(simd, values),
+                        &mut self.columns[line * self.stride + x..][..LANES],
+                    );
                 }
             }
         }

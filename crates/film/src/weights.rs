@@ -42,11 +42,13 @@ impl Weights {
     }
 
     /// The number of horizontal offsets.
+    #[inline]
     pub fn columns(&self) -> usize {
         2 * self.reach[0] as usize + 1
     }
 
     /// The taps for the targets `down` rows below the source, from left to right.
+    #[inline]
     pub fn row(&self, down: i32) -> &[Vec<Tap>] {
         &self.taps[(down + self.reach[1]) as usize * self.columns()..][..self.columns()]
     }

@@ -33,7 +33,7 @@ impl Wrap {
     }
 
     /// The texel that stands at `index` in a row of `size`; `None` is black.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn apply(self, index: i32, size: u32) -> Option<u32> {
         if (index as u32) < size {
             return Some(index as u32);

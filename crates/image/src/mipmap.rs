@@ -65,7 +65,7 @@ fn resample<T: Value>(picture: &Picture, values: &[T], [across, down]: &[Taps; 2
                 let mut sums = [0.0; 4];
                 for &(x, weight) in columns {
                     let values = &wide[x as usize * channels + first..][..4];
-                    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += weight * value);
+                    sums = std::array::from_fn(|channel| sums[channel] + weight * values[channel]);
                 }
                 narrow[texel * channels + first..][..4].copy_from_slice(&sums);
             }

@@ -37,6 +37,7 @@ pub trait Value: Copy + Default + Into<f32> {
 
 impl Value for u8 {
     const ONE: f32 = 255.0;
+    #[inline]
     fn nearest(value: f32) -> Self {
         whole(value.clamp(0.0, Self::ONE)) as u8
     }
@@ -44,6 +45,7 @@ impl Value for u8 {
 
 impl Value for u16 {
     const ONE: f32 = 65535.0;
+    #[inline]
     fn nearest(value: f32) -> Self {
         whole(value.clamp(0.0, Self::ONE))
     }
@@ -51,6 +53,7 @@ impl Value for u16 {
 
 impl Value for f32 {
     const ONE: f32 = 1.0;
+    #[inline]
     fn nearest(value: f32) -> Self {
         value
     }

@@ -6,11 +6,13 @@ use std::sync::{Arc, OnceLock};
 use crate::cache::{TileCache, TileKey};
 use crate::mipmap::pyramid;
 use crate::picture::Picture;
-use crate::read::{ImageFile, LevelShape};
+use crate::read::{Contents, ImageFile, LevelShape, MAX_SIDE};
 use crate::{Error, Filter, MapKind, View};
 
 /// The most values in a tile that goes through the cache.
 const MAX_TILE_VALUES: usize = 1 << 20;
+/// A tile's column and its row each fit in this many bits.
+pub(crate) const TILE_PLACE_BITS: u32 = 13;
 
 /// What `textureinfo` can tell.
 #[derive(Clone, Debug, PartialEq)]
@@ -21,17 +23,12 @@ pub struct Info {
     pub view: Option<View>,
 }
 
-/// One level of a mip-map.
-#[derive(Clone, Copy)]
-pub(crate) struct Level {
-    pub size: [u32; 2],
-    /// The binary logarithm of the tiles' size.
-    pub tile_shift: [u32; 2],
-}
-
 pub struct Texture {
     info: Info,
-    pub(crate) levels: Vec<Level>,
+    /// The size of each level of the mip-map.
+    pub(crate) levels: Vec<[u32; 2]>,
+    /// The binary logarithm of the tiles' size.
+    pub(crate) tile_shift: [u32; 2],
     pub(crate) file: ImageFile,
     storage: Storage,
 }
@@ -52,32 +49,26 @@ impl Texture {
         let (resolution, channels, view) = (contents.levels[0].size, contents.channels, contents.view);
         let holds_depths = contents.kind == MapKind::Shadow || (view.is_some() && channels == 1);
         let kind = if holds_depths { MapKind::Shadow } else { contents.kind };
-        let is_tiled = |LevelShape { chunk: [width, height], .. }: &LevelShape| {
-            width.is_power_of_two()
-                && height.is_power_of_two()
-                && *width as usize * *height as usize * channels <= MAX_TILE_VALUES
-        };
-        let (mut levels, storage): (Vec<Level>, _) =
-            if contents.levels.iter().all(is_tiled) && (holds_depths || contents.levels.len() > 1) {
-                let level =
-                    |shape: &LevelShape| Level { size: shape.size, tile_shift: shape.chunk.map(u32::ilog2) };
-                (contents.levels.iter().map(level).collect(), Storage::Cached { cache, number })
+        let (mut levels, tile_shift, storage): (Vec<_>, _, _) =
+            if is_tiled(contents) && (holds_depths || contents.levels.len() > 1) {
+                let sizes = contents.levels.iter().map(|level| level.size).collect();
+                (sizes, contents.levels[0].chunk.map(u32::ilog2), Storage::Cached { cache, number })
             } else {
                 let halve = |size: &[u32; 2]| {
                     (*size != [1, 1] && !holds_depths).then(|| size.map(|side| side.div_ceil(2)))
                 };
-                let sizes = std::iter::successors(Some(resolution), halve);
                 (
-                    sizes.map(|size| Level { size, tile_shift: [31; 2] }).collect(),
+                    std::iter::successors(Some(resolution), halve).collect(),
+                    [MAX_SIDE.ilog2(); 2],
                     Storage::Resident(OnceLock::new()),
                 )
             };
-        let has_all_faces =
-            |level: &&Level| level.size[0] >= kind.faces()[0] && level.size[1] >= kind.faces()[1];
+        let has_all_faces = |size: &&[u32; 2]| size[0] >= kind.faces()[0] && size[1] >= kind.faces()[1];
         levels.truncate(levels.iter().take_while(has_all_faces).count().max(1));
-        Self { info: Info { resolution, channels, kind, view }, levels, file, storage }
+        Self { info: Info { resolution, channels, kind, view }, levels, tile_shift, file, storage }
     }
 
+    #[inline]
     pub fn info(&self) -> &Info {
         &self.info
     }
@@ -102,6 +93,17 @@ impl Texture {
         };
         Ok(levels.into_iter().map(Arc::new).collect())
     }
+}
+
+/// Whether all levels have the same tiles, of a kind that look-ups can address.
+fn is_tiled(contents: &Contents) -> bool {
+    let tile = contents.levels[0].chunk;
+    let fits = |level: &LevelShape| {
+        level.chunk == tile && level.chunks().iter().all(|&count| count <= 1 << TILE_PLACE_BITS)
+    };
+    tile.iter().all(|side| side.is_power_of_two())
+        && tile[0] as usize * tile[1] as usize * contents.channels <= MAX_TILE_VALUES
+        && contents.levels.iter().all(fits)
 }
 
 impl fmt::Debug for Texture {

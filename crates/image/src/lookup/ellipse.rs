@@ -5,11 +5,13 @@
 //! and several rows, because one probe of a coarse level shows that level's grid.
 //! Lengths are in texels of the finest level.
 
-use fearless_simd::{f32x4, f32x16, i32x16, mask32x16, prelude::*};
+use fearless_simd::{f32x16, mask32x16, prelude::*};
 use tomales_math::transcendental::log2;
 
-use super::{LANES, Lookup};
-use crate::Kernel;
+use super::Lookup;
+use super::colors::Colors;
+use super::texels::{Levels, Texels};
+use crate::{Kernel, Wrap};
 
 /// Longer ellipses are widened.
 const MAX_PROBES: f32 = 16.0;
@@ -18,28 +20,39 @@ const SMOOTH_ROWS: f32 = 4.0;
 /// A tent of probes spreads like a box of this share of its width.
 const TENT_TO_BOX: f32 = std::f32::consts::FRAC_1_SQRT_2;
 
-/// The ellipses of sixteen points.
-pub struct Ellipses {
-    /// The direction of the long axis.
-    direction: [[f32; LANES]; 2],
-    /// Along the long and the short axis: the probes' number, and the distance between them.
-    counts: [[i32; LANES]; 2],
-    spacing: [[f32; LANES]; 2],
-    level: [f32; LANES],
-    /// 1 where the probes' weights fall off like a tent, 0 where they are even.
-    falloff: [f32; LANES],
+/// A map as seen from the centres of sixteen footprints.
+pub trait Probe<S: Simd> {
+    type Spot: Copy;
+    /// The place on the map that lies at an offset from the centre.
+    fn aim(&self, offset: [f32x16<S>; 2]) -> Self::Spot;
+    /// That place in the texels of a level of the given size.
+    fn position(&self, spot: Self::Spot, size: [f32x16<S>; 2]) -> [f32x16<S>; 2];
+    fn wrap(&self) -> [Wrap; 2];
 }
 
-impl Ellipses {
+/// The ellipses of sixteen points.
+pub struct Ellipses<S: Simd> {
+    /// The direction of the long axis.
+    direction: [f32x16<S>; 2],
+    /// Along the long and the short axis: the probes' number, and the distance between them.
+    counts: [f32x16<S>; 2],
+    spacing: [f32x16<S>; 2],
+    level: f32x16<S>,
+    /// Where the probes' weights fall off like a tent instead of being even.
+    is_smooth: mask32x16<S>,
+}
+
+impl<S: Simd> Ellipses<S> {
+    /// Points that are not `wanted` get no probes.
     #[inline(always)]
-    pub fn new<S: Simd>(
-        simd: S,
+    pub fn new(
         edges: [[f32x16<S>; 2]; 2],
         blur: [f32x16<S>; 2],
         lookup: &Lookup,
-        levels: usize,
+        wanted: mask32x16<S>,
     ) -> Self {
-        let splat = |value: f32| f32x16::splat(simd, value);
+        let simd = blur[0].token();
+        let (zero, one) = (f32x16::splat(simd, 0.0), f32x16::splat(simd, 1.0));
         let [[ax, ay], [bx, by]] = edges;
         // The ellipse's matrix, whose eigenvalues are the squares of its axes. NaN counts as a point.
         let xx = (ax * ax + bx * bx + blur[0] * blur[0]).max_precise(0.0).min(1e16);
@@ -53,67 +66,64 @@ impl Ellipses {
         let (x, y) = (is_wide.select(lean, xy), is_wide.select(xy, lean));
         let length = (x * x + y * y).sqrt();
 
-        let is_smooth = (blur[0].abs() + blur[1].abs()).simd_gt(0.0)
-            | mask32x16::splat(simd, lookup.filter != Kernel::Box);
-        let stretch = is_smooth.select(splat(TENT_TO_BOX.recip()), splat(1.0));
+        let is_blurred = (blur[0].abs() + blur[1].abs()).simd_gt(0.0);
+        let is_smooth = is_blurred | mask32x16::splat(simd, lookup.filter != Kernel::Box);
+        let stretch = is_smooth.select(one / TENT_TO_BOX, one);
         let axes = [(mean + spread).sqrt() * stretch, (mean - spread).max(0.0).sqrt() * stretch];
-        let rows = is_smooth
-            .select(splat(SMOOTH_ROWS), splat(1.0))
-            .max((lookup.samples as f32).sqrt().floor().min(SMOOTH_ROWS));
-        let texel = (axes[1] / rows).max(axes[0] / MAX_PROBES).max(1.0);
-        let (mut counts, mut spacing) = ([[0; LANES]; 2], [[0.0; LANES]; 2]);
+        let rows =
+            is_smooth.select(one * SMOOTH_ROWS, one * SMOOTH_ROWS.min(lookup.samples.max(1).isqrt() as f32));
+        let texel = (axes[1] / rows).max(axes[0] * MAX_PROBES.recip()).max(1.0);
+        let (mut counts, mut spacing) = ([zero; 2], [zero; 2]);
         for axis in 0..2 {
-            let count = (axes[axis] / texel - 0.25).ceil().max(1.0);
-            counts[axis] = count.to_int::<i32x16<S>>().to_array();
-            spacing[axis] = ((axes[axis] - texel).max(0.0) / (count - 1.0).max(1.0)).to_array();
+            counts[axis] = wanted.select((axes[axis] / texel - 0.25).ceil().max(1.0), zero);
+            spacing[axis] = (axes[axis] - texel).max(0.0) / (counts[axis] - 1.0).max(1.0);
         }
-        Self {
-            direction: [(x / length).to_array(), (y / length).to_array()],
-            counts,
-            spacing,
-            level: log2(texel).max(0.0).min((levels - 1) as f32).to_array(),
-            falloff: is_smooth.select(splat(1.0), splat(0.0)).to_array(),
-        }
+        Self { direction: [x / length, y / length], counts, spacing, level: log2(texel).max(0.0), is_smooth }
     }
 
-    /// Averages one point's probes.
+    /// Averages each point's probes.
     #[inline(always)]
-    pub fn average<S: Simd>(&self, simd: S, lane: usize, map: &mut impl Probe) -> [f32; 4] {
-        let fine = self.level[lane] as u8;
-        let coarse_share = self.level[lane] - f32::from(fine);
-        let (x, y) = (self.direction[0][lane], self.direction[1][lane]);
-        let (mut sum, mut total) = (f32x4::splat(simd, 0.0), 0.0);
-        for row in 0..self.counts[1][lane] {
-            let (aside, row_weight) = self.place(lane, 1, row);
-            for column in 0..self.counts[0][lane] {
-                let (along, column_weight) = self.place(lane, 0, column);
-                let (offset, weight) =
-                    ([along * x - aside * y, along * y + aside * x], row_weight * column_weight);
-                let spot = map.aim(offset);
-                let mut color = map.read(simd, fine.into(), spot);
-                if coarse_share > 0.0 {
-                    color =
-                        (map.read(simd, usize::from(fine) + 1, spot) - color).mul_add(coarse_share, color);
+    pub fn average(&self, texels: &mut Texels, map: &impl Probe<S>) -> Colors {
+        let (simd, texture) = (self.level.token(), texels.texture);
+        let level = self.level.min((texture.levels.len() - 1) as f32);
+        let fine = Levels::new(simd, texture, level.floor().to_int());
+        let levels = [fine, Levels::new(simd, texture, fine.number + 1)];
+        let total = self.total_weight(0) * self.total_weight(1);
+        let shares = [(level.floor() + 1.0 - level) / total, (level - level.floor()) / total];
+        let used_levels = if shares[1].simd_gt(0.0).any_true() { 2 } else { 1 };
+        let ([x, y], mut colors) = (self.direction, Colors::default());
+        for row in 0..self.counts[1].reduce_max() as u32 {
+            let (aside, row_weight) = self.place(1, row);
+            for column in 0..self.counts[0].reduce_max() as u32 {
+                let (along, column_weight) = self.place(0, column);
+                let spot = map.aim([along * x - aside * y, along * y + aside * x]);
+                for (index, levels) in levels[..used_levels].iter().enumerate() {
+                    let position = map.position(spot, [levels.size[0].to_float(), levels.size[1].to_float()]);
+                    colors.add(
+                        texels,
+                        levels,
+                        position,
+                        row_weight * column_weight * shares[index],
+                        map.wrap(),
+                    );
                 }
-                (sum, total) = (color.mul_add(weight, sum), total + weight);
             }
         }
-        (sum / total).to_array()
+        colors
     }
 
-    /// A probe's distance from the centre along one axis, and its weight.
+    /// A probe's distance from the centre along one axis, and its weight, which is 0 past the last probe.
     #[inline(always)]
-    fn place(&self, lane: usize, axis: usize, index: i32) -> (f32, f32) {
-        let half_count = 0.5 * self.counts[axis][lane] as f32;
-        let steps = index as f32 + 0.5 - half_count;
-        (steps * self.spacing[axis][lane], half_count - self.falloff[lane] * steps.abs())
+    fn place(&self, axis: usize, index: u32) -> (f32x16<S>, f32x16<S>) {
+        let (half_count, zero) = (self.counts[axis] * 0.5, f32x16::splat(self.level.token(), 0.0));
+        let steps = -half_count + (index as f32 + 0.5);
+        let weight = self.is_smooth.select(half_count - steps.abs(), zero + 1.0);
+        (steps * self.spacing[axis], steps.simd_lt(half_count).select(weight, zero))
     }
-}
 
-/// A map as seen from the centre of one footprint.
-pub trait Probe {
-    /// The s and t of the place at an offset from the centre.
-    fn aim(&mut self, offset: [f32; 2]) -> [f32; 2];
-    /// Interpolates one level at the place last aimed at.
-    fn read<S: Simd>(&mut self, simd: S, level: usize, spot: [f32; 2]) -> f32x4<S>;
+    #[inline(always)]
+    fn total_weight(&self, axis: usize) -> f32x16<S> {
+        let count = self.counts[axis];
+        self.is_smooth.select((count * count * 0.5).ceil() * 0.5, count).max(0.5)
+    }
 }

@@ -5,14 +5,14 @@
 
 use std::f32::consts::{PI, TAU};
 
-use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
-use glam::Vec3;
+use tomales_math::transcendental::atan2;
 
 use super::ellipse::{Ellipses, Probe};
-use super::texels::{Texels, store};
-use super::{Footprints, LANES, Lookup, load_all};
-use crate::{Error, MapKind, Texture};
+use super::texels::Texels;
+use super::{Footprints, LANES, Lookup, first_lanes, load_all};
+use crate::{Error, MapKind, Texture, Wrap};
 
 impl Texture {
     /// As [`Texture::texture`]. Any map but a cube is read by latitude and longitude.
@@ -44,83 +44,101 @@ fn look_up<S: Simd>(
     let mut texels = Texels::new(texture, lookup.channel);
     for start in (0..count).step_by(LANES) {
         let center = load_all(simd, footprints.center, start);
-        let sides = [load_all(simd, footprints.edges[0], start), load_all(simd, footprints.edges[1], start)];
-        let mut frames = [None; LANES];
-        let mut edges = [[f32x16::splat(simd, 0.0); 2]; 2];
-        for (lane, frame) in frames.iter_mut().enumerate().take(count - start) {
-            let vector = |[x, y, z]: &[f32x16<S>; 3]| Vec3::new(x[lane], y[lane], z[lane]);
-            let Some(forward) = vector(&center).try_normalize() else { continue };
-            let east = Vec3::Z.cross(forward).normalize_or(Vec3::Y);
-            let tangents = [east, forward.cross(east)];
-            let scale = texels_per_radian / vector(&center).length();
-            for (edge, side) in edges.iter_mut().zip(&sides) {
-                for axis in 0..2 {
-                    edge[axis][lane] = vector(side).dot(tangents[axis]) * scale * lookup.width[axis];
-                }
-            }
-            *frame = Some((forward, tangents.map(|tangent| tangent / texels_per_radian)));
-        }
+        let length = dot(center, center).sqrt();
+        let wanted = first_lanes(simd, count - start) & length.is_normal();
+        let probe = SphereProbe::new(center, length, texels_per_radian, zoom);
+        let (a, b) = (load_all(simd, footprints.edges[0], start), load_all(simd, footprints.edges[1], start));
+        let scale = length.recip() * texels_per_radian;
+        let (across, down) = (scale * lookup.width[0], scale * lookup.width[1]);
+        let edges = [
+            [dot(a, probe.east) * across, dot(a, probe.north) * down],
+            [dot(b, probe.east) * across, dot(b, probe.north) * down],
+        ];
         // A blur of 1 is half a turn.
         let (blur, half_turn) = (load_all(simd, lookup.blur, start), PI * texels_per_radian);
-        let ellipses = Ellipses::new(
-            simd,
-            edges,
-            [blur[0] * half_turn, blur[1] * half_turn],
-            lookup,
-            texture.levels.len(),
-        );
-
-        let mut colors = [[0.0; 4]; LANES];
-        for (lane, frame) in frames.into_iter().enumerate() {
-            if let Some((forward, tangents)) = frame {
-                let mut probe = SphereProbe { texels: &mut texels, forward, tangents, zoom, face: [0; 2] };
-                colors[lane] = ellipses.average(simd, lane, &mut probe);
-            }
-        }
-        store(texture, lookup, &colors, start, out);
+        let ellipses = Ellipses::new(edges, [blur[0] * half_turn, blur[1] * half_turn], lookup, wanted);
+        ellipses.average(&mut texels, &probe).store(texture, lookup, start, out);
     }
     texels.finish()
 }
 
-struct SphereProbe<'a, 't> {
-    texels: &'a mut Texels<'t>,
-    forward: Vec3,
-    /// East and north, a texel long.
-    tangents: [Vec3; 2],
-    /// For a cube, the cotangent of half a face's field of view.
-    zoom: Option<f32>,
-    /// The column and row of the face last aimed at.
-    face: [u32; 2],
+type Vectors<S> = [f32x16<S>; 3];
+
+#[inline(always)]
+fn dot<S: Simd>(a: Vectors<S>, b: Vectors<S>) -> f32x16<S> {
+    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
-impl Probe for SphereProbe<'_, '_> {
-    fn aim(&mut self, offset: [f32; 2]) -> [f32; 2] {
-        let direction = self.forward + offset[0] * self.tangents[0] + offset[1] * self.tangents[1];
-        let Vec3 { x, y, z } = direction;
+struct SphereProbe<S: Simd> {
+    /// Its length is a radian's in texels.
+    forward: Vectors<S>,
+    east: Vectors<S>,
+    north: Vectors<S>,
+    /// For a cube, the cotangent of half a face's field of view.
+    zoom: Option<f32>,
+}
+
+#[derive(Clone, Copy)]
+struct Spot<S: Simd> {
+    /// The column and row of a cube's face.
+    face: [f32x16<S>; 2],
+    /// From 0 to 1 across the face or the map.
+    place: [f32x16<S>; 2],
+}
+
+impl<S: Simd> SphereProbe<S> {
+    #[inline(always)]
+    fn new(center: Vectors<S>, length: f32x16<S>, texels_per_radian: f32, zoom: Option<f32>) -> Self {
+        let [x, y, z] = [center[0] / length, center[1] / length, center[2] / length];
+        let (radius, zero) = ((x * x + y * y).sqrt(), f32x16::splat(x.token(), 0.0));
+        let is_pole = radius.simd_lt(1e-10);
+        let east = [is_pole.select(zero, -y / radius), is_pole.select(zero + 1.0, x / radius), zero];
+        let forward = [x * texels_per_radian, y * texels_per_radian, z * texels_per_radian];
+        Self { forward, east, north: [-z * east[1], z * east[0], radius], zoom }
+    }
+}
+
+impl<S: Simd> Probe<S> for SphereProbe<S> {
+    type Spot = Spot<S>;
+
+    #[inline(always)]
+    fn aim(&self, offset: [f32x16<S>; 2]) -> Spot<S> {
+        let mut direction = self.forward;
+        for (axis, component) in direction.iter_mut().enumerate() {
+            *component += offset[0] * self.east[axis] + offset[1] * self.north[axis];
+        }
+        let ([x, y, z], zero) = (direction, f32x16::splat(offset[0].token(), 0.0));
         let Some(zoom) = self.zoom else {
-            let turns = y.atan2(x) / TAU;
-            return [if turns < 0.0 { turns + 1.0 } else { turns }, (x * x + y * y).sqrt().atan2(z) / PI];
+            let (turns, from_pole) = (atan2(y, x) * TAU.recip(), atan2((x * x + y * y).sqrt(), z));
+            return Spot { face: [zero; 2], place: [turns - turns.floor(), from_pole * PI.recip()] };
         };
-        let axis = direction.abs().max_position();
-        let sign = direction[axis].signum();
         // The orientations are those of the specification's `MakeCubeFaceEnvironment`.
-        let (right, up) = [(-z * sign, y), (x, -z * sign), (x * sign, y)][axis];
-        self.face = [axis as u32, u32::from(sign < 0.0)];
-        let scale = 0.5 * zoom / direction[axis].abs();
-        [0.5 + right * scale, 0.5 - up * scale]
+        let is_x = x.abs().simd_ge(y.abs().max(z.abs()));
+        let is_y = !is_x & y.abs().simd_ge(z.abs());
+        let forward = is_x.select(x, is_y.select(y, z));
+        let sign = (zero + 1.0).copysign(forward);
+        let (right, up) = (is_x.select(-z * sign, is_y.select(x, x * sign)), is_y.select(-z * sign, y));
+        let scale = forward.abs().recip() * (0.5 * zoom);
+        Spot {
+            face: [is_x.select(zero, is_y.select(zero + 1.0, zero + 2.0)), (-sign).max(0.0)],
+            place: [right * scale + 0.5, -up * scale + 0.5],
+        }
     }
 
     #[inline(always)]
-    fn read<S: Simd>(&mut self, simd: S, level: usize, mut spot: [f32; 2]) -> f32x4<S> {
-        let texture = self.texels.texture;
-        let faces = texture.info().kind.faces();
-        for axis in 0..2 {
-            let side = texture.levels[level].size[axis] as f32 / faces[axis] as f32;
-            spot[axis] *= side;
-            if self.zoom.is_some() {
-                spot[axis] = spot[axis].max(0.5).min(side - 0.5) + self.face[axis] as f32 * side;
-            }
+    fn position(&self, Spot { face, place }: Spot<S>, size: [f32x16<S>; 2]) -> [f32x16<S>; 2] {
+        if self.zoom.is_none() {
+            return [place[0] * size[0], place[1] * size[1]];
         }
-        self.texels.bilinear(simd, level, spot, MapKind::LatLong.wrap())
+        let (width, height) = (size[0] / 3.0, size[1] * 0.5);
+        [
+            face[0] * width + (place[0] * width).max(0.5).min(width - 0.5),
+            face[1] * height + (place[1] * height).max(0.5).min(height - 0.5),
+        ]
+    }
+
+    #[inline(always)]
+    fn wrap(&self) -> [Wrap; 2] {
+        MapKind::LatLong.wrap()
     }
 }

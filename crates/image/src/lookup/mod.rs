@@ -1,15 +1,16 @@
 //! Filtered look-ups for a batch of shading points.
 //!
-//! Sixteen points at a time have their areas measured in vectors; then each reads its own texels.
+//! All but the reading of texels is done for sixteen points at a time.
 //! No result depends on which points share a batch.
 
+mod colors;
 mod ellipse;
 mod environment;
 mod plain;
 mod shadow;
 mod texels;
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x16, mask32x16, prelude::*};
 
 use crate::Kernel;
 
@@ -79,4 +80,9 @@ fn load_all<S: Simd, const N: usize>(simd: S, planes: [&[f32]; N], start: usize)
         *vector = load(simd, values, start);
     }
     vectors
+}
+
+#[inline(always)]
+fn first_lanes<S: Simd>(simd: S, count: usize) -> mask32x16<S> {
+    mask32x16::from_bitmask(simd, (1 << count.min(LANES)) - 1)
 }

@@ -1,11 +1,11 @@
 //! `texture()`: look-ups by s and t.
 
-use fearless_simd::{Level, dispatch, f32x4, f32x16, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::ellipse::{Ellipses, Probe};
-use super::texels::{Texels, store};
-use super::{Footprints, LANES, Lookup, load_all};
+use super::texels::Texels;
+use super::{Footprints, LANES, Lookup, first_lanes, load_all};
 use crate::{Error, Texture, Wrap};
 
 /// Coordinates are held within this, so that texel numbers fit in an integer.
@@ -33,45 +33,44 @@ fn look_up<S: Simd>(
 ) -> Result<(), Error> {
     let (count, wrap) = (out.first().map_or(0, |plane| plane.len()), texture.info().kind.wrap());
     let [width, height] = texture.info().resolution.map(|side| side as f32);
-    let texel_size = [width.recip(), height.recip()];
     let mut texels = Texels::new(texture, lookup.channel);
     for start in (0..count).step_by(LANES) {
         let [s, t] = load_all(simd, footprints.center, start);
-        let (s, t) = (reduce(s, wrap[0]).to_array(), reduce(t, wrap[1]).to_array());
+        let center = [reduce(s, wrap[0]), reduce(t, wrap[1])];
+        let wanted = first_lanes(simd, count - start) & !(center[0] + center[1]).is_nan();
         let (a, b) = (load_all(simd, footprints.edges[0], start), load_all(simd, footprints.edges[1], start));
         let (across, down) = (width * lookup.width[0], height * lookup.width[1]);
-        let blur = load_all(simd, lookup.blur, start);
         let edges = [[a[0] * across, a[1] * down], [b[0] * across, b[1] * down]];
-        let ellipses =
-            Ellipses::new(simd, edges, [blur[0] * width, blur[1] * height], lookup, texture.levels.len());
-
-        let mut colors = [[0.0; 4]; LANES];
-        for lane in (0..LANES.min(count - start)).filter(|&lane| !(s[lane] + t[lane]).is_nan()) {
-            let mut probe = PlainProbe { texels: &mut texels, center: [s[lane], t[lane]], texel_size, wrap };
-            colors[lane] = ellipses.average(simd, lane, &mut probe);
-        }
-        store(texture, lookup, &colors, start, out);
+        let blur = load_all(simd, lookup.blur, start);
+        let ellipses = Ellipses::new(edges, [blur[0] * width, blur[1] * height], lookup, wanted);
+        let probe = PlainProbe { center, texel_size: [width.recip(), height.recip()], wrap };
+        ellipses.average(&mut texels, &probe).store(texture, lookup, start, out);
     }
     texels.finish()
 }
 
-struct PlainProbe<'a, 't> {
-    texels: &'a mut Texels<'t>,
-    center: [f32; 2],
+struct PlainProbe<S: Simd> {
+    center: [f32x16<S>; 2],
     texel_size: [f32; 2],
     wrap: [Wrap; 2],
 }
 
-impl Probe for PlainProbe<'_, '_> {
+impl<S: Simd> Probe<S> for PlainProbe<S> {
+    type Spot = [f32x16<S>; 2];
+
     #[inline(always)]
-    fn aim(&mut self, offset: [f32; 2]) -> [f32; 2] {
+    fn aim(&self, offset: [f32x16<S>; 2]) -> Self::Spot {
         [self.center[0] + offset[0] * self.texel_size[0], self.center[1] + offset[1] * self.texel_size[1]]
     }
 
     #[inline(always)]
-    fn read<S: Simd>(&mut self, simd: S, level: usize, [s, t]: [f32; 2]) -> f32x4<S> {
-        let [width, height] = self.texels.texture.levels[level].size;
-        self.texels.bilinear(simd, level, [s * width as f32, t * height as f32], self.wrap)
+    fn position(&self, [s, t]: Self::Spot, size: [f32x16<S>; 2]) -> [f32x16<S>; 2] {
+        [s * size[0], t * size[1]]
+    }
+
+    #[inline(always)]
+    fn wrap(&self) -> [Wrap; 2] {
+        self.wrap
     }
 }
 

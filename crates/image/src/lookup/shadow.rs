@@ -4,20 +4,23 @@
 //! overlap, four by four at a time, which has no noise; a large one takes jittered samples.
 //! The receiver is taken to be a tilted plane, so that a wide box does not find it in its own shadow.
 
-use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
+use std::f32::consts::GOLDEN_RATIO;
+
+use fearless_simd::{Level, dispatch, f32x4, f32x16, i32x16, mask32x16, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Mat4, Vec3, Vec4};
 use tomales_math::hash;
 
-use super::texels::Texels;
-use super::{Footprints, LANES, Lookup, load, load_all};
-use crate::picture::{Picture, Values};
+use super::texels::{Lanes, Levels, Texels, four, scale};
+use super::{Footprints, LANES, Lookup, first_lanes, load, load_all};
+use crate::picture::{Picture, Values, with_values};
 use crate::{Error, Texture, View, Wrap};
 
-const MIN_SAMPLES: u32 = 16;
 const MAX_SAMPLES: u32 = 4096;
 /// A block of sixteen texels costs about as much as this many scattered samples.
-const SAMPLES_PER_BLOCK: i32 = 2;
+const SAMPLES_PER_BLOCK: f32 = 2.0;
+const BLOCK_ROWS: [f32; LANES] =
+    [0.5, 0.5, 0.5, 0.5, 1.5, 1.5, 1.5, 1.5, 2.5, 2.5, 2.5, 2.5, 3.5, 3.5, 3.5, 3.5];
 /// The steepest tilt that is allowed for. Steeper would let light leak near silhouettes.
 const MAX_SLOPE: f32 = 4.0;
 
@@ -73,15 +76,15 @@ impl Projection {
     }
 }
 
-/// One point's box, and its plane.
-#[derive(Clone, Copy)]
-struct Receiver {
-    center: [f32; 2],
-    half_size: [f32; 2],
+/// Sixteen points' boxes, and their planes.
+struct Receivers<S: Simd> {
+    center: [f32x16<S>; 2],
+    half_size: [f32x16<S>; 2],
     /// Less the bias.
-    depth: f32,
+    depth: f32x16<S>,
     /// The change of depth from one texel to the next.
-    slope: [f32; 2],
+    slope: [f32x16<S>; 2],
+    is_in_view: mask32x16<S>,
 }
 
 #[simd]
@@ -93,9 +96,31 @@ fn look_up<S: Simd>(
     lookup: &Lookup,
     out: &mut [f32],
 ) -> Result<(), Error> {
-    let samples = lookup.samples.clamp(MIN_SAMPLES, MAX_SAMPLES);
+    let samples = lookup.samples.clamp(1, MAX_SAMPLES).next_multiple_of(LANES as u32);
     let mut texels = Texels::new(texture, 0);
     for (start, out) in (0..).step_by(LANES).zip(out.chunks_mut(LANES)) {
+        let receivers = Receivers::new(simd, projection, footprints, lookup, start);
+        let wanted = receivers.is_in_view & first_lanes(simd, out.len());
+        let [across, down] = receivers.blocks();
+        let is_small = (across * down * SAMPLES_PER_BLOCK).simd_le(samples as f32);
+        let mut hidden = receivers.weigh_texels(&mut texels, wanted & is_small);
+        for lane in Lanes((wanted & !is_small).to_bitmask() as u32) {
+            hidden[lane] = receivers.sample_texels(&mut texels, lane, samples);
+        }
+        out.copy_from_slice(&hidden[..out.len()]);
+    }
+    texels.finish()
+}
+
+impl<S: Simd> Receivers<S> {
+    #[inline(always)]
+    fn new(
+        simd: S,
+        projection: &Projection,
+        footprints: &Footprints<3>,
+        lookup: &Lookup,
+        start: usize,
+    ) -> Self {
         let [x, y, divisor, depth] = projection.apply(load_all(simd, footprints.center, start), 1.0);
         let inverse = divisor.recip();
         let center = [x * inverse, y * inverse];
@@ -107,7 +132,6 @@ fn look_up<S: Simd>(
         let mut slope = [(a[3] * by - b[3] * ay) / area, (b[3] * ax - a[3] * bx) / area];
         let mut half_size = [(ax * ax + bx * bx).sqrt(), (ay * ay + by * by).sqrt()];
         let mut is_in_view = divisor.simd_gt(0.0);
-        let (mut first, mut blocks) = ([[0; LANES]; 2], [[0; LANES]; 2]);
         for axis in 0..2 {
             let (size, steepest) =
                 (projection.size[axis], divisor * (MAX_SLOPE * projection.texel_size[axis]));
@@ -121,114 +145,134 @@ fn look_up<S: Simd>(
                 * 0.5;
             let (low, high) = (center[axis] - half_size[axis], center[axis] + half_size[axis]);
             is_in_view &= high.simd_gt(0.0) & low.simd_lt(size);
-            first[axis] = low.floor().to_int::<i32x16<S>>().to_array();
-            blocks[axis] =
-                ((high - low.floor()) * 0.25).ceil().min(MAX_SAMPLES as f32).to_int::<i32x16<S>>().to_array();
         }
-        let (depth, is_in_view) = (depth - load(simd, lookup.bias, start), is_in_view.to_bitmask());
+        Self { center, half_size, depth: depth - load(simd, lookup.bias, start), slope, is_in_view }
+    }
 
-        for (lane, out) in out.iter_mut().enumerate() {
-            let receiver = Receiver {
-                center: [center[0][lane], center[1][lane]],
-                half_size: [half_size[0][lane], half_size[1][lane]],
-                depth: depth[lane],
-                slope: [slope[0][lane], slope[1][lane]],
-            };
-            let blocks = [blocks[0][lane], blocks[1][lane]];
-            *out = if is_in_view >> lane & 1 == 0 {
-                0.0
-            } else if blocks[0] * blocks[1] * SAMPLES_PER_BLOCK <= samples as i32 {
-                weigh_texels(simd, &mut texels, receiver, [first[0][lane], first[1][lane]], blocks)
-            } else {
-                sample_texels(&mut texels, receiver, samples)
-            };
+    /// The first texel under each box.
+    #[inline(always)]
+    fn corner(&self) -> [f32x16<S>; 2] {
+        [(self.center[0] - self.half_size[0]).floor(), (self.center[1] - self.half_size[1]).floor()]
+    }
+
+    /// How many blocks of four by four texels lie across and down each box.
+    #[inline(always)]
+    fn blocks(&self) -> [f32x16<S>; 2] {
+        let ([left, top], [x, y]) = (self.corner(), self.center);
+        [((x + self.half_size[0] - left) * 0.25).ceil(), ((y + self.half_size[1] - top) * 0.25).ceil()]
+    }
+
+    #[inline(always)]
+    fn weigh_texels(&self, texels: &mut Texels, wanted: mask32x16<S>) -> [f32; LANES] {
+        let (simd, [left, top], [across, down]) = (self.depth.token(), self.corner(), self.blocks());
+        let (zero, level) =
+            (f32x16::splat(simd, 0.0), Levels::new(simd, texels.texture, i32x16::splat(simd, 0)));
+        let mut tally = Tally { hidden: [0.0; LANES], lit_lanes: 0 };
+        for row in 0..wanted.select(down, zero).reduce_max() as u32 {
+            for column in 0..wanted.select(across, zero).reduce_max() as u32 {
+                let lanes = wanted & across.simd_gt(column as f32) & down.simd_gt(row as f32);
+                let corner = [left + (4 * column) as f32, top + (4 * row) as f32];
+                let offset = [corner[0] - self.center[0], corner[1] - self.center[1]];
+                let corner = [corner[0].to_int(), corner[1].to_int()];
+                let mut squares = texels.locate(&level, corner, 4, Lanes(lanes.to_bitmask() as u32));
+                while let Some((tile, lanes)) = texels.next_tile(&mut squares) {
+                    let Some(Picture { values: Values::F32(values), .. }) = tile else {
+                        squares.straddling.0 |= lanes.0;
+                        continue;
+                    };
+                    for lane in lanes {
+                        let depths = block(simd, values, squares.index[lane], squares.stride[lane]);
+                        self.weigh_block(lane, &offset, depths, &mut tally);
+                    }
+                }
+                for lane in squares.straddling {
+                    let depths = straddling_block(texels, corner[0][lane], corner[1][lane]);
+                    self.weigh_block(lane, &offset, f32x16::load_array(simd, depths), &mut tally);
+                }
+            }
+        }
+        let share = f32x16::load_array(simd, tally.hidden) / (self.half_size[0] * self.half_size[1] * 4.0);
+        wanted
+            .select(mask32x16::from_bitmask(simd, tally.lit_lanes).select(share.min(1.0), zero + 1.0), zero)
+            .to_array()
+    }
+
+    /// `offset` is that of the block's corner from the box's centre.
+    #[inline(always)]
+    fn weigh_block(&self, lane: usize, offset: &[f32x16<S>; 2], depths: f32x16<S>, tally: &mut Tally) {
+        let simd = depths.token();
+        let x = f32x16::block_splat(f32x4::load_array(simd, [0.5, 1.5, 2.5, 3.5])) + offset[0][lane];
+        let y = f32x16::load_array(simd, BLOCK_ROWS) + offset[1][lane];
+        let rise = x * self.slope[0][lane] + y * self.slope[1][lane];
+        let is_hidden = depths.simd_lt(rise.min(0.0) + self.depth[lane]);
+        tally.lit_lanes |= u64::from(is_hidden.any_false()) << lane;
+        if is_hidden.any_true() {
+            let across = (-x.abs() + (self.half_size[0][lane] + 0.5)).max(0.0).min(1.0);
+            let down = (-y.abs() + (self.half_size[1][lane] + 0.5)).max(0.0).min(1.0);
+            tally.hidden[lane] += is_hidden.select(across * down, f32x16::splat(simd, 0.0)).reduce_sum();
         }
     }
-    texels.finish()
+
+    /// Samples, sixteen at a time, form a lattice on the golden ratio, shifted by a hash of the point's position.
+    #[inline(always)]
+    fn sample_texels(&self, texels: &mut Texels, lane: usize, samples: u32) -> f32 {
+        let (simd, center) = (self.depth.token(), [self.center[0][lane], self.center[1][lane]]);
+        let level = Levels::new(simd, texels.texture, i32x16::splat(simd, 0));
+        let seed = hash::combine(center[0].to_bits(), center[1].to_bits());
+        let mut hidden = 0;
+        for first in (0..samples).step_by(LANES) {
+            let number = f32x16::from_fn(simd, |sample| sample as f32) + first as f32;
+            let turns = number * GOLDEN_RATIO.fract() + hash::unit(seed);
+            let place =
+                [turns - turns.floor(), (number + hash::unit(hash::mix(seed))) * (samples as f32).recip()];
+            let x = ((place[0] * 2.0 - 1.0) * self.half_size[0][lane] + center[0]).floor();
+            let y = ((place[1] * 2.0 - 1.0) * self.half_size[1][lane] + center[1]).floor();
+            let mut depths = [f32::INFINITY; LANES];
+            let mut squares = texels.locate(&level, [x.to_int(), y.to_int()], 1, Lanes((1 << LANES) - 1));
+            while let Some((Some(tile), samples)) = texels.next_tile(&mut squares) {
+                with_values!(&tile.values, values => for sample in samples {
+                    depths[sample] = four(values, squares.index[sample] as usize)[0] * scale(values);
+                });
+            }
+            let rise =
+                (x + (0.5 - center[0])) * self.slope[0][lane] + (y + (0.5 - center[1])) * self.slope[1][lane];
+            hidden += f32x16::load_array(simd, depths)
+                .simd_lt(rise.min(0.0) + self.depth[lane])
+                .to_bitmask()
+                .count_ones();
+        }
+        hidden as f32 / samples as f32
+    }
 }
 
-#[inline(always)]
-fn weigh_texels<S: Simd>(
-    simd: S,
-    texels: &mut Texels,
-    receiver: Receiver,
-    first: [i32; 2],
-    blocks: [i32; 2],
-) -> f32 {
-    let Receiver { center, half_size, depth, slope } = receiver;
-    let columns = f32x16::from_fn(simd, |lane| (lane % 4) as f32 + 0.5);
-    let rows = f32x16::from_fn(simd, |lane| (lane / 4) as f32 + 0.5);
-    let zero = f32x16::splat(simd, 0.0);
-    let (mut hidden, mut total) = (zero, zero);
-    for top in (0..blocks[1]).map(|block| first[1] + 4 * block) {
-        let y = rows + (top as f32 - center[1]);
-        let row_weights = (-y.abs() + (half_size[1] + 0.5)).max(0.0).min(1.0);
-        for left in (0..blocks[0]).map(|block| first[0] + 4 * block) {
-            let x = columns + (left as f32 - center[0]);
-            let weights = (-x.abs() + (half_size[0] + 0.5)).max(0.0).min(1.0) * row_weights;
-            let depths = (x * slope[0] + y * slope[1]).min(0.0) + depth;
-            hidden +=
-                f32x16::load_array(simd, block(texels, left, top)).simd_lt(depths).select(weights, zero);
-            total += weights;
-        }
-    }
-    hidden.reduce_sum() / total.reduce_sum()
+/// What the blocks under sixteen boxes have shown so far.
+struct Tally {
+    /// The area in shadow.
+    hidden: [f32; LANES],
+    /// A bit for each box that has a texel in the light. The others are exactly 1, whatever the rounding.
+    lit_lanes: u64,
 }
 
 /// The depths of four by four texels, row by row.
 #[inline(always)]
-fn block(texels: &mut Texels, left: i32, top: i32) -> [f32; LANES] {
-    let [width, height] = texels.texture.info().resolution;
-    if (left as u32) < width
-        && (top as u32) < height
-        && let Some((tile @ Picture { values: Values::F32(values), .. }, x, y)) =
-            texels.locate(0, left as u32, top as u32)
-        && x + 4 <= tile.size[0]
-        && y + 4 <= tile.size[1]
-    {
-        let mut depths = [0.0; LANES];
-        for (row, depths) in (y..).zip(depths.as_chunks_mut::<4>().0) {
-            depths.copy_from_slice(&values[tile.index(x, row)..][..4]);
-        }
-        return depths;
+fn block<S: Simd>(simd: S, values: &[f32], index: i32, stride: i32) -> f32x16<S> {
+    let (index, stride) = (index as u32 as usize, stride as u32 as usize);
+    let mut rows = [f32x4::splat(simd, 0.0); 4];
+    for (row, depths) in rows.iter_mut().enumerate() {
+        *depths = f32x4::load_array(simd, four(values, index + row * stride));
     }
-    block_across_tiles(texels, left, top)
+    rows[0].combine(rows[1]).combine(rows[2].combine(rows[3]))
 }
 
 #[inline(never)]
-fn block_across_tiles(texels: &mut Texels, left: i32, top: i32) -> [f32; LANES] {
-    std::array::from_fn(|lane| depth_at(texels, left + lane as i32 % 4, top + lane as i32 / 4))
-}
-
-#[inline(always)]
-fn depth_at(texels: &mut Texels, x: i32, y: i32) -> f32 {
-    let [width, height] = texels.texture.info().resolution;
-    if x as u32 >= width || y as u32 >= height {
-        return f32::INFINITY;
+fn straddling_block(texels: &mut Texels, left: i32, top: i32) -> [f32; LANES] {
+    let mut depths = [f32::INFINITY; LANES];
+    for (index, depth) in depths.iter_mut().enumerate() {
+        if let Some(texel) =
+            texels.texel(0, [left + index as i32 % 4, top + index as i32 / 4], [Wrap::Black; 2])
+        {
+            *depth = texel[0];
+        }
     }
-    match texels.locate(0, x as u32, y as u32) {
-        Some((tile @ Picture { values: Values::F32(values), .. }, x, y)) => values[tile.index(x, y)],
-        _ => texels.texel(0, [x, y], [Wrap::Black; 2]).map_or(f32::INFINITY, |channels| channels[0]),
-    }
-}
-
-/// Samples form a lattice on the golden ratio, shifted by a hash of the point's position.
-#[inline(always)]
-fn sample_texels(texels: &mut Texels, receiver: Receiver, samples: u32) -> f32 {
-    const GOLDEN: u32 = 0x9e37_79b9;
-    let Receiver { center, half_size, depth, slope } = receiver;
-    let seed = hash::combine(center[0].to_bits(), center[1].to_bits());
-    let shift = hash::unit(hash::mix(seed));
-    let mut hidden = 0;
-    for sample in 0..samples {
-        let place = [
-            hash::unit(seed.wrapping_add(sample.wrapping_mul(GOLDEN))),
-            (sample as f32 + shift) / samples as f32,
-        ];
-        let x = (center[0] + (2.0 * place[0] - 1.0) * half_size[0]).floor();
-        let y = (center[1] + (2.0 * place[1] - 1.0) * half_size[1]).floor();
-        let rise = (x + 0.5 - center[0]) * slope[0] + (y + 0.5 - center[1]) * slope[1];
-        hidden += u32::from(depth_at(texels, x as i32, y as i32) < depth + rise.min(0.0));
-    }
-    hidden as f32 / samples as f32
+    depths
 }

@@ -1,11 +1,15 @@
 //! Texels for one batch. The tiles in use are held here, so that reading one takes no lock.
+//!
+//! Sixteen squares of texels are located at once. Those inside one tile, which are nearly all, are then
+//! read straight from it; those across a border are read texel by texel.
 
 use std::sync::Arc;
 
-use fearless_simd::{f32x4, i32x4, prelude::*};
+use fearless_simd::{i32x16, prelude::*};
 
-use super::Lookup;
+use super::LANES;
 use crate::picture::{Picture, Value, with_values};
+use crate::texture::TILE_PLACE_BITS;
 use crate::{Error, Texture, Wrap};
 
 /// Four by four neighbouring tiles on each of two levels.
@@ -15,114 +19,155 @@ pub struct Texels<'a> {
     pub texture: &'a Texture,
     /// The first of the four channels that are read.
     channel: usize,
-    /// Level and place, packed; all ones if the slot is unused.
-    keys: [u64; SLOTS],
+    /// Level, row and column, packed; negative if the slot is unused.
+    keys: [i32; SLOTS],
     /// `None` if the tile cannot be read.
     tiles: [Option<Arc<Picture>>; SLOTS],
     failure: Option<Error>,
 }
 
+/// Where sixteen squares of texels lie.
+pub struct Squares<S: Simd> {
+    keys: i32x16<S>,
+    /// The index of the square's first value in its tile.
+    pub index: [i32; LANES],
+    /// Values from one row of that tile to the next.
+    pub stride: [i32; LANES],
+    /// The wanted squares that lie inside one tile and are still to be read.
+    pending: Lanes,
+    /// The other wanted squares.
+    pub straddling: Lanes,
+}
+
+/// A set of lanes, one bit each.
+#[derive(Clone, Copy)]
+pub struct Lanes(pub u32);
+
+impl Iterator for Lanes {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        if self.0 == 0 {
+            return None;
+        }
+        let lane = self.0.trailing_zeros() as usize % LANES;
+        self.0 &= self.0 - 1;
+        Some(lane)
+    }
+}
+
+/// A level of the mip-map for each lane.
+#[derive(Clone, Copy)]
+pub struct Levels<S: Simd> {
+    pub number: i32x16<S>,
+    pub size: [i32x16<S>; 2],
+}
+
+impl<S: Simd> Levels<S> {
+    /// Numbers beyond the last level stand for it.
+    #[inline(always)]
+    pub fn new(simd: S, texture: &Texture, number: i32x16<S>) -> Self {
+        let number = number.max(0).min(texture.levels.len() as i32 - 1);
+        let mut size = [i32x16::splat(simd, 0); 2];
+        for level in number.reduce_min()..number.reduce_max() + 1 {
+            let ([width, height], is_here) = (texture.levels[level as usize], number.simd_eq(level));
+            size[0] = is_here.select(i32x16::splat(simd, width as i32), size[0]);
+            size[1] = is_here.select(i32x16::splat(simd, height as i32), size[1]);
+        }
+        Self { number, size }
+    }
+}
+
 impl<'a> Texels<'a> {
     pub fn new(texture: &'a Texture, channel: usize) -> Self {
         let channel = channel.min(texture.info().channels - 1);
-        Self { texture, channel, keys: [u64::MAX; SLOTS], tiles: Default::default(), failure: None }
+        Self { texture, channel, keys: [-1; SLOTS], tiles: Default::default(), failure: None }
     }
 
-    /// Texels that could not be read have counted as black.
+    /// Texels that could not be read have been left out.
     pub fn finish(self) -> Result<(), Error> {
         self.failure.map_or(Ok(()), Err)
     }
 
-    /// The tile that holds a texel of the level, and the texel's place in it.
+    /// Finds the squares of `side` texels that begin at `corner`.
     #[inline(always)]
-    pub fn locate(&mut self, level: usize, x: u32, y: u32) -> Option<(&Picture, u32, u32)> {
-        let [shift_x, shift_y] = self.texture.levels[level].tile_shift;
-        let place = [x >> shift_x, y >> shift_y];
-        let slot = (level & 1) << 4 | (place[1] as usize & 3) << 2 | place[0] as usize & 3;
-        let key = (level as u64) << 48 | u64::from(place[1]) << 24 | u64::from(place[0]);
-        if self.keys[slot] != key {
-            self.keys[slot] = key;
-            self.fetch(slot, level, place);
+    pub fn locate<S: Simd>(
+        &self,
+        levels: &Levels<S>,
+        corner: [i32x16<S>; 2],
+        side: i32,
+        wanted: Lanes,
+    ) -> Squares<S> {
+        let ([shift_x, shift_y], channels) = (self.texture.tile_shift, self.texture.info().channels as i32);
+        let (column, row) = (corner[0] >> shift_x, corner[1] >> shift_y);
+        let (left, top) = (column << shift_x, row << shift_y);
+        let (x, y) = (corner[0] - left, corner[1] - top);
+        let (width, height) =
+            ((levels.size[0] - left).min(1 << shift_x), (levels.size[1] - top).min(1 << shift_y));
+        let is_inside =
+            (corner[0] | corner[1]).simd_ge(0) & (x + side).simd_le(width) & (y + side).simd_le(height);
+        let (inside, stride) = (is_inside.to_bitmask() as u32, width * channels);
+        Squares {
+            keys: (levels.number << (2 * TILE_PLACE_BITS)) | (row << TILE_PLACE_BITS) | column,
+            index: (y * stride + x * channels + self.channel as i32).to_array(),
+            stride: stride.to_array(),
+            pending: Lanes(wanted.0 & inside),
+            straddling: Lanes(wanted.0 & !inside),
         }
-        Some((self.tiles[slot].as_deref()?, x - (place[0] << shift_x), y - (place[1] << shift_y)))
     }
 
-    #[cold]
-    fn fetch(&mut self, slot: usize, level: usize, place: [u32; 2]) {
-        self.tiles[slot] = self.texture.tile(level, place).map_err(|error| self.failure = Some(error)).ok();
+    /// A tile that has squares still to be read, and their lanes.
+    #[inline(always)]
+    pub fn next_tile<S: Simd>(&mut self, squares: &mut Squares<S>) -> Option<(Option<&Picture>, Lanes)> {
+        let key = squares.keys[squares.pending.clone().next()?];
+        let lanes = Lanes(squares.keys.simd_eq(key).to_bitmask() as u32 & squares.pending.0);
+        squares.pending.0 &= !lanes.0;
+        Some((self.tile(key), lanes))
     }
 
     /// Four channels of a texel, which may lie outside the level. Channels that the file lacks hold junk.
-    #[inline(never)]
-    pub fn texel(&mut self, level: usize, [x, y]: [i32; 2], wrap: [Wrap; 2]) -> Option<[f32; 4]> {
-        let ([width, height], channel) = (self.texture.levels[level].size, self.channel);
-        let (tile, x, y) = self.locate(level, wrap[0].apply(x, width)?, wrap[1].apply(y, height)?)?;
-        Some(
-            with_values!(&tile.values, values => four(values, tile.index(x, y) + channel).map(|value| value * scale(values))),
-        )
+    #[inline(always)]
+    pub fn texel(&mut self, level: i32, [x, y]: [i32; 2], wrap: [Wrap; 2]) -> Option<[f32; 4]> {
+        let ([width, height], [shift_x, shift_y]) =
+            (self.texture.levels[level as usize], self.texture.tile_shift);
+        let (x, y, channel) = (wrap[0].apply(x, width)?, wrap[1].apply(y, height)?, self.channel);
+        let (column, row) = (x >> shift_x, y >> shift_y);
+        let tile = self.tile(level << (2 * TILE_PLACE_BITS) | (row << TILE_PLACE_BITS | column) as i32)?;
+        let index = tile.index(x - (column << shift_x), y - (row << shift_y)) + channel;
+        with_values!(&tile.values, values => {
+            let ([a, b, c, d], scale) = (four(values, index), scale(values));
+            Some([a * scale, b * scale, c * scale, d * scale])
+        })
     }
 
-    /// Interpolates between the centres of four texels. The position is in texels of the level.
     #[inline(always)]
-    pub fn bilinear<S: Simd>(
-        &mut self,
-        simd: S,
-        level: usize,
-        position: [f32; 2],
-        wrap: [Wrap; 2],
-    ) -> f32x4<S> {
-        let ([width, height], channel) = (self.texture.levels[level].size, self.channel);
-        let position = f32x4::load_array(simd, [position[0], position[1], 0.0, 0.0]) - 0.5;
-        let corner = position.floor();
-        let ([left, top, ..], [across, down, ..]) =
-            (corner.to_int::<i32x4<S>>().to_array(), (position - corner).to_array());
-        if (left as u32) < width
-            && (top as u32) < height
-            && let Some((tile, x, y)) = self.locate(level, left as u32, top as u32)
-            && x + 1 < tile.size[0]
-            && y + 1 < tile.size[1]
-        {
-            let (upper, lower, next) =
-                (tile.index(x, y) + channel, tile.index(x, y + 1) + channel, tile.channels);
-            return with_values!(&tile.values, values => {
-                let corners = [four(values, upper), four(values, upper + next), four(values, lower), four(values, lower + next)];
-                blend(simd, corners, across, down) * scale(values)
-            });
+    fn tile(&mut self, key: i32) -> Option<&Picture> {
+        let slot =
+            ((key >> (2 * TILE_PLACE_BITS) & 1) << 4 | (key >> TILE_PLACE_BITS & 3) << 2 | key & 3) as usize;
+        if self.keys[slot] != key {
+            self.fetch(slot, key);
         }
-        let (right, bottom) = (left.wrapping_add(1), top.wrapping_add(1));
-        let corners = [[left, top], [right, top], [left, bottom], [right, bottom]];
-        blend(simd, corners.map(|place| self.texel(level, place, wrap).unwrap_or_default()), across, down)
+        self.tiles[slot].as_deref()
+    }
+
+    #[cold]
+    fn fetch(&mut self, slot: usize, key: i32) {
+        let place = [key, key >> TILE_PLACE_BITS].map(|bits| bits as u32 % (1 << TILE_PLACE_BITS));
+        let tile = self.texture.tile((key >> (2 * TILE_PLACE_BITS)) as usize, place);
+        self.keys[slot] = key;
+        self.tiles[slot] = tile.map_err(|error| self.failure = Some(error)).ok();
     }
 }
 
+/// Four stored values, not yet scaled.
 #[inline(always)]
-fn four<T: Value>(values: &[T], index: usize) -> [f32; 4] {
+pub fn four<T: Value>(values: &[T], index: usize) -> [f32; 4] {
     let values = &values[index..index + 4];
     [values[0].into(), values[1].into(), values[2].into(), values[3].into()]
 }
 
 #[inline(always)]
-fn scale<T: Value>(_: &[T]) -> f32 {
-    T::ONE.recip()
-}
-
-#[inline(always)]
-fn blend<S: Simd>(simd: S, [a, b, c, d]: [[f32; 4]; 4], across: f32, down: f32) -> f32x4<S> {
-    let (a, c) = (f32x4::load_array(simd, a), f32x4::load_array(simd, c));
-    let upper = (f32x4::load_array(simd, b) - a).mul_add(across, a);
-    let lower = (f32x4::load_array(simd, d) - c).mul_add(across, c);
-    (lower - upper).mul_add(down, upper)
-}
-
-/// Copies sixteen points' channels, as [`Texels`] reads them, to the output planes from `start` on.
-pub fn store(texture: &Texture, lookup: &Lookup, colors: &[[f32; 4]], start: usize, out: &mut [&mut [f32]]) {
-    let channels = texture.info().channels;
-    let is_grey_as_color = channels < 3 && lookup.channel == 0 && out.len() == 3;
-    for (plane, out) in out.iter_mut().enumerate() {
-        let lane = if is_grey_as_color { 0 } else { plane };
-        let is_stored = lane < 4 && lookup.channel.saturating_add(lane) < channels;
-        for (out, color) in out[start..].iter_mut().zip(colors) {
-            *out = if is_stored { color[lane] } else { lookup.fill };
-        }
-    }
+pub fn scale<T: Value>(_: &[T]) -> f32 {
+    1.0 / T::ONE
 }

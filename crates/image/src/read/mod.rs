@@ -12,7 +12,7 @@ use crate::picture::{Picture, Values};
 use crate::{Error, Format, MapKind, View};
 
 /// The most texels along a side.
-const MAX_SIDE: u32 = 1 << 20;
+pub const MAX_SIDE: u32 = 1 << 20;
 const MAX_CHANNELS: usize = 64;
 /// The most values in a picture that is read whole.
 const MAX_VALUES: u64 = 1 << 30;
