@@ -1,6 +1,7 @@
 //! The `tomales` command.
 
 mod console;
+mod convert;
 mod render;
 mod shader;
 mod statistics;
@@ -35,6 +36,8 @@ enum Command {
     Shader(shader::Arguments),
     /// Make a mip-mapped texture, an environment map or a shadow map
     Texture(texture::Arguments),
+    /// Write a scene as text or binary RIB
+    Convert(convert::Arguments),
 }
 
 /// The exit statuses. A wrong command line gets `Failed` from the parser.
@@ -54,6 +57,7 @@ fn main() -> ExitCode {
         Some(Command::Render(arguments)) => render::run(*arguments),
         Some(Command::Shader(arguments)) => shader::run(arguments),
         Some(Command::Texture(arguments)) => texture::run(arguments),
+        Some(Command::Convert(arguments)) => convert::run(arguments),
     };
     ExitCode::from(status as u8)
 }

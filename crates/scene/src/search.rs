@@ -1,12 +1,13 @@
 //! Search paths, and finding the files that a scene names, whichever machine it was written on.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tomales_diagnostics::Diagnostic;
 
 /// The folders of an `Option "searchpath"` value. `&` stands for `previous`. A relative entry is
-/// tried in the working directory and then in `home`, the folder of the file that gives it.
-pub fn folders(value: &str, previous: &[PathBuf], home: Option<&Path>) -> Vec<PathBuf> {
+/// tried in the working directory and then in each of `homes`.
+pub fn folders(value: &str, previous: &[PathBuf], homes: &[Arc<Path>]) -> Vec<PathBuf> {
     let mut folders = Vec::new();
     let mut add = |folder: PathBuf| {
         if !folders.contains(&folder) {
@@ -23,7 +24,7 @@ pub fn folders(value: &str, previous: &[PathBuf], home: Option<&Path>) -> Vec<Pa
                 let folder =
                     in_user_home.map_or(entry.into(), |(rest, user)| user.join(rest.trim_start_matches('/')));
                 add(folder.clone());
-                add(home.unwrap_or(Path::new("")).join(folder));
+                homes.iter().for_each(|home| add(home.join(&folder)));
             }
         }
     }
@@ -111,7 +112,7 @@ mod tests {
     #[test]
     fn a_path_from_another_machine_is_split_and_expanded() {
         let found =
-            folders("C:\\maps\textures;&:@:${CARGO_MANIFEST_DIR}/a:$NO_SUCH/b", &["/old".into()], None);
+            folders("C:\\maps\textures;&:@:${CARGO_MANIFEST_DIR}/a:$NO_SUCH/b", &["/old".into()], &[]);
         let expected = ["C:/maps/textures", "/old", concat!(env!("CARGO_MANIFEST_DIR"), "/a"), "$NO_SUCH/b"];
         assert_eq!(found, expected.map(PathBuf::from));
     }

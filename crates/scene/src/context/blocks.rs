@@ -69,8 +69,9 @@ impl Context<'_> {
         for kind in [BlockKind::World, BlockKind::Frame] {
             self.close_if_open(kind, origin);
         }
-        if self.session.overrides.frames.as_ref().is_some_and(|frames| !frames.contains(&number)) {
-            self.skipping_frame = true;
+        self.skipping_frame =
+            self.session.overrides.frames.as_ref().is_some_and(|frames| !frames.contains(&number));
+        if self.skipping_frame {
             return Ok(());
         }
         self.begin_block(BlockKind::Frame)?;

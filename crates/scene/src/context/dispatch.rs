@@ -23,7 +23,7 @@ impl Context<'_> {
             Request::IfEnd => self.end_if(),
             _ if !self.branch_is_taken() => Ok(()),
             Request::Declare { name, declaration } => self.declarations.declare(&name, &declaration),
-            _ if self.skipping_frame => {
+            _ if self.skipping_frame && request.kind() != RequestKind::FrameBegin => {
                 self.skipping_frame = request != Request::FrameEnd;
                 Ok(())
             }

@@ -9,13 +9,13 @@ use tomales_math::{Bounds, hash};
 
 use super::{Context, Outcome};
 use crate::transform::{largest_stretch, mirrors};
-use crate::{Attributes, Content, Object, Placement};
+use crate::{Attributes, Content, Object, Placement, Solid};
 
 /// Less than any of the numbers that scenes write for infinity.
 const GREATEST_DETAIL: f32 = 1e29;
 
 /// What the objects of a context inherit from the procedural that they come from.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Lineage {
     identity: u32,
     /// How many objects the context has made.
@@ -23,17 +23,24 @@ pub struct Lineage {
     /// How many procedurals lie above.
     pub depth: usize,
     presence: [f32; 2],
+    solid: Option<(Arc<Solid>, u32)>,
 }
 
 impl Default for Lineage {
     fn default() -> Self {
-        Self { identity: 0, ordinal: 0, depth: 0, presence: [0.0, 1.0] }
+        Self { identity: 0, ordinal: 0, depth: 0, presence: [0.0, 1.0], solid: None }
     }
 }
 
 impl Lineage {
-    pub fn below(self, parent: &Object) -> Self {
-        Self { identity: parent.identity, ordinal: 0, depth: self.depth + 1, presence: parent.presence }
+    pub fn below(&self, parent: &Object) -> Self {
+        Self {
+            identity: parent.identity,
+            ordinal: 0,
+            depth: self.depth + 1,
+            presence: parent.presence,
+            solid: parent.solid.clone(),
+        }
     }
 }
 
@@ -82,12 +89,12 @@ impl Context<'_> {
             placement,
             attributes,
             presence,
-            solid: self.solids.place(),
+            solid: self.lineage.solid.clone().or_else(|| self.solids.place()),
         }))
     }
 
     /// In a transition, the finer level has the numbers below a threshold and the coarser the rest.
-    pub(super) fn presence(&mut self) -> Result<Option<[f32; 2]>, Diagnostic> {
+    fn presence(&mut self) -> Result<Option<[f32; 2]>, Diagnostic> {
         let [mut low, mut high] = self.lineage.presence;
         if let Some([least, lower, upper, most]) = self.state.detail_range {
             let stage = self.stage()?.clone();

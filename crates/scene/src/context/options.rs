@@ -1,6 +1,6 @@
 //! The options of a frame, other than those of the view and the displays.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -111,7 +111,7 @@ impl Context<'_> {
     fn option(&mut self, category: &str, parameter: Parameter, origin: &dyn Origin) -> Outcome {
         let (name, value) = (parameter.name(), &parameter.value);
         let needs = |what: &str| Diagnostic::warning(format!("the option `{category}:{name}` needs {what}"));
-        let options = self.options();
+        let options = Arc::make_mut(&mut self.options);
         match (category, name) {
             ("searchpath", "shader" | "texture" | "archive" | "procedural" | "resource") => {
                 let path = match name {
@@ -122,7 +122,11 @@ impl Context<'_> {
                     _ => &mut options.paths.resource,
                 };
                 value.text().ok_or_else(|| needs("a string"))?;
-                *path = search::folders(&value.texts().join(";"), path, origin.folder().as_deref());
+                let homes: Vec<_> = origin.folder().into_iter().chain(self.home.clone()).collect();
+                *path = search::folders(&value.texts().join(";"), path, &homes);
+            }
+            ("searchpath", "home") => {
+                self.home = Some(Path::new(value.text().ok_or_else(|| needs("a string"))?).into())
             }
             ("limits", "bucketsize") => {
                 let width = value.float().ok_or_else(|| needs("two numbers"))?;

@@ -12,7 +12,7 @@ use super::objects::{Lineage, bounds, corners};
 use super::recording::Place;
 use super::{Context, Outcome, Snapshot, require, unknown};
 use crate::ri::{Origin, Parameters, Source};
-use crate::{Content, Object, Procedural, Solid, search};
+use crate::{Content, Object, Procedural, search};
 
 /// Procedurals that lie deeper than this are counted, since each may hold several copies of itself.
 const USUAL_DEPTH: usize = 8;
@@ -35,7 +35,7 @@ struct Delayed {
     snapshot: Snapshot,
     place: Place,
     /// Known once the object that holds this has been made.
-    inherited: OnceLock<(Lineage, Option<(Arc<Solid>, u32)>)>,
+    inherited: OnceLock<Lineage>,
 }
 
 impl Procedural for Delayed {
@@ -45,14 +45,11 @@ impl Procedural for Delayed {
 
     fn expand(&self, detail: f32) -> Vec<Object> {
         let mut context = Context::from_snapshot(self.snapshot.clone());
-        let (lineage, solid) = self.inherited.get().cloned().unwrap_or_default();
-        context.lineage = lineage;
+        context.lineage = self.inherited.get().cloned().unwrap_or_default();
         let outcome = context.check_depth().and_then(|()| context.follow(&self.recipe, detail, &self.place));
         context.settle(outcome, &self.place);
         context.close_all();
-        if solid.is_some() {
-            context.objects.iter_mut().for_each(|object| object.solid.clone_from(&solid));
-        }
+
         context.objects
     }
 }
@@ -138,7 +135,7 @@ impl Context<'_> {
         let place = Place::of(origin);
         let delayed = Arc::new(Delayed { bound, recipe, snapshot, place, inherited: OnceLock::new() });
         if let Some(object) = self.object(Content::Procedural(delayed.clone()))? {
-            delayed.inherited.get_or_init(|| (self.lineage.below(&object), object.solid.clone()));
+            delayed.inherited.get_or_init(|| self.lineage.below(&object));
             self.objects.push(object);
         }
         Ok(())
