@@ -1,0 +1,279 @@
+//! The command line as a user meets it: files, messages and exit statuses.
+
+use std::fs;
+use std::path::PathBuf;
+
+use assert_cmd::Command;
+use image::{Rgba, RgbaImage};
+use tempfile::TempDir;
+
+/// Looks down z at the square from -1 to 1.
+const CAMERA: &str = "Format 32 32 1 Quantize \"rgba\" 255 0 255 0 PixelFilter \"box\" 1 1 Translate 0 0 5";
+const BALL: &str = "Surface \"constant\" Color 1 0 0 Sphere 0.5 -0.5 0.5 360";
+const BACKDROP: &str = "Patch \"bilinear\" \"P\" [-1 1 1  1 1 1  -1 -1 1  1 -1 1]";
+const RED: Rgba<u8> = Rgba([255, 0, 0, 255]);
+
+/// A scene whose world begins on line 4.
+fn scene(display: &str, world: &str) -> String {
+    format!("{display}\n{CAMERA}\nWorldBegin\n{world}\nWorldEnd\n")
+}
+
+fn file_display(name: &str) -> String {
+    format!("Display \"{name}\" \"file\" \"rgba\"")
+}
+
+/// A working directory, inside a folder that scenes may not write to.
+struct Folder(TempDir);
+
+struct Run {
+    status: i32,
+    output: String,
+    messages: String,
+}
+
+impl Run {
+    #[track_caller]
+    fn expect(self, status: i32, parts: &[&str]) -> Self {
+        assert_eq!(self.status, status, "{}", self.messages);
+        for part in parts {
+            assert!(self.messages.contains(part), "{part:?} is not in:\n{}", self.messages);
+        }
+        self
+    }
+}
+
+impl Folder {
+    fn with(files: &[(&str, &str)]) -> Self {
+        let folder = Self(TempDir::new().unwrap());
+        fs::create_dir(folder.path("")).unwrap();
+        for (name, text) in files {
+            fs::create_dir_all(folder.path(name).parent().unwrap()).unwrap();
+            fs::write(folder.path(name), text).unwrap();
+        }
+        folder
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join("work").join(name)
+    }
+
+    fn run(&self, arguments: &str) -> Run {
+        self.pipe("", arguments)
+    }
+
+    fn pipe(&self, input: &str, arguments: &str) -> Run {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_tomales"));
+        let done = command
+            .current_dir(self.path(""))
+            .args(arguments.split_whitespace())
+            .write_stdin(input)
+            .output()
+            .unwrap();
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Run { status: done.status.code().unwrap(), output: text(done.stdout), messages: text(done.stderr) }
+    }
+
+    fn picture(&self, name: &str) -> RgbaImage {
+        image::open(self.path(name)).unwrap().to_rgba8()
+    }
+
+    fn names(&self) -> Vec<String> {
+        let entries = fs::read_dir(self.path("")).unwrap();
+        let mut names: Vec<_> =
+            entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        names.sort();
+        names
+    }
+}
+
+#[test]
+fn a_scene_renders_in_silence_to_its_display() {
+    let folder = Folder::with(&[("a.rib", &scene(&file_display("a.png"), BALL))]);
+    for arguments in ["a.rib", "render a.rib"] {
+        let run = folder.run(arguments).expect(0, &[]);
+        assert_eq!(
+            (run.output + &run.messages, folder.names()),
+            (String::new(), vec!["a.png".into(), "a.rib".into()])
+        );
+        assert_eq!((folder.picture("a.png")[(16, 16)], folder.picture("a.png")[(1, 1)]), (RED, Rgba([0; 4])));
+    }
+    let permissions = |name| fs::metadata(folder.path(name)).unwrap().permissions();
+    assert_eq!(permissions("a.png"), permissions("a.rib"));
+}
+
+#[test]
+fn options_override_the_scene() {
+    let folder = Folder::with(&[]);
+    let arguments =
+        "- -o b.png --size 64x48 --crop 0.5,1,0,0.75 --samples 9 --shading-rate 4 --brightness 0.2";
+    folder.pipe(&scene(&file_display("a.png"), BALL), arguments).expect(0, &[]);
+    let picture = folder.picture("b.png");
+    assert_eq!((picture.dimensions(), picture[(0, 24)]), ((32, 36), Rgba([51, 0, 0, 255])));
+    assert_eq!(folder.names(), ["b.png"]);
+}
+
+#[test]
+fn chosen_frames_get_numbered_files() {
+    let frames: String =
+        (1..5).map(|frame| format!("FrameBegin {frame}\n{}FrameEnd\n", scene("", BALL))).collect();
+    let folder = Folder::with(&[]);
+    folder.pipe(&frames, "- --frames 2-3 -o f.##.png").expect(0, &[]);
+    assert_eq!(folder.names(), ["f.02.png", "f.03.png"]);
+    folder.pipe(&frames, "- --frames 9").expect(2, &["no frame"]);
+}
+
+#[test]
+fn a_framebuffer_becomes_a_png_that_spares_other_pictures() {
+    let folder = Folder::with(&[("ball.rib", &scene("", BALL))]);
+    for _ in 0..2 {
+        folder.run("ball.rib").expect(0, &["`ball.png`"]);
+    }
+    RgbaImage::new(2, 2).save(folder.path("wood.png")).unwrap();
+    folder
+        .pipe(&scene("Display \"wood.tif\" \"framebuffer\" \"rgb\"", BALL), "-")
+        .expect(0, &["`wood-2.png`"]);
+    assert_eq!((folder.picture("wood.png").width(), folder.picture("wood-2.png")[(16, 16)]), (2, RED));
+}
+
+#[test]
+fn a_fault_is_placed_and_the_rest_still_renders() {
+    let faults: [(&str, &[&str]); 4] = [
+        ("Spehre 1 -1 1 360", &["a.rib:4:1", "Spehre", "`Sphere`"]),
+        ("Patch \"bilinear\" \"P\" [0 0 9  1 0 9  0 1 9]", &["a.rib:4:", "\"P\"", "12"]),
+        ("Surface \"nowhere\"", &["a.rib:4:", "`nowhere`"]),
+        ("Surface \"broken\"", &["broken.sl:2:", "Ci = 1 + ;"]),
+    ];
+    for (fault, parts) in faults {
+        let text = scene(&file_display("a.png"), &format!("{fault}\n{BALL}"));
+        let folder =
+            Folder::with(&[("a.rib", &text), ("broken.sl", "surface broken() {\n  Ci = 1 + ;\n}\n")]);
+        folder.run("a.rib").expect(1, parts);
+        assert_eq!(folder.picture("a.png")[(16, 16)], RED);
+    }
+}
+
+#[test]
+fn repeats_are_counted_and_floods_are_cut_short() {
+    let flood: String = (0..150).map(|number| format!("Nonsense{number}\n")).collect();
+    let text = scene(&file_display("a.png"), &("Spehre\n".repeat(7) + &flood));
+    let run = Folder::with(&[]).pipe(&text, "-").expect(1, &["7 times", "51 more messages"]);
+    assert_eq!(run.messages.matches("error:").count(), 100);
+}
+
+#[test]
+fn nothing_to_render_is_status_two() {
+    let huge = scene("", BALL).replace("32 32", "999999 999999");
+    let folder = Folder::with(&[("empty.rib", ""), ("a.rib", &scene("", BALL))]);
+    for (arguments, part) in [
+        ("", "Usage"),
+        ("missing.rib", "`missing.rib`"),
+        (".", "."),
+        ("empty.rib", "WorldBegin"),
+        ("a.rib --size 99999x2", "image size limit"),
+        ("a.rib --samples 0", "samples limit"),
+        ("a.rib --crop 0.5,0.4,0,1", "--crop"),
+        ("a.rib --crop 0.501,0.502,0,1", "no pixel"),
+        ("a.rib -o a.gif", ".png"),
+        ("a.rib -o missing/a.png", "missing/a.png"),
+        ("texture a.rib a.tex", "not a TIFF"),
+    ] {
+        folder.run(arguments).expect(2, &[part]);
+    }
+    assert_eq!(folder.names(), ["a.rib", "empty.rib"]);
+    assert!(folder.pipe(&huge, "-").messages.contains("limit"));
+}
+
+#[test]
+fn a_scene_writes_only_where_it_may() {
+    let outside = scene(&file_display("../out.png"), BALL);
+    let folder = Folder::with(&[("a.rib", &outside), ("../beside.rib", &outside), ("notes.txt", "mine")]);
+    folder.run("a.rib").expect(2, &["--allow-write"]);
+    folder.pipe(&scene(&file_display("notes.txt"), BALL), "-").expect(2, &["notes.txt", "not an image"]);
+    folder
+        .pipe(&scene(&(file_display("a.png") + &file_display("+../out.png")), BALL), "-")
+        .expect(1, &["out.png"]);
+    folder
+        .pipe("MakeTexture \"a.png\" \"../out.png\" \"clamp\" \"clamp\" \"box\" 1 1", "-")
+        .expect(2, &["--allow-write"]);
+    assert!(!folder.path("../out.png").exists());
+    assert_eq!(fs::read(folder.path("notes.txt")).unwrap(), b"mine");
+    for arguments in ["a.rib --allow-write ..", "a.rib -o ../out.png", "../beside.rib"] {
+        folder.run(arguments).expect(0, &[]);
+        fs::remove_file(folder.path("../out.png")).unwrap();
+    }
+}
+
+#[test]
+fn float_files_do_not_depend_on_threads_or_memory() {
+    let world = "LightSource \"distantlight\" 1 Surface \"plastic\" Rotate 30 1 1 0 Torus 0.7 0.3 0 360 360";
+    let folder = Folder::with(&[("a.rib", &scene("", world).replace("\"box\" 1 1", "\"catmull-rom\" 4 4"))]);
+    let render = |options: &str| {
+        folder.run(&format!("a.rib -o a.exr --size 150x100 {options}")).expect(0, &[]);
+        fs::read(folder.path("a.exr")).unwrap()
+    };
+    let first = render("--threads 1");
+    assert!(first == render("--threads 2") && first == render("--threads 3 --memory 1K"));
+    assert!(first != render("--seed 1"));
+}
+
+#[test]
+fn statistics_come_as_a_table_and_as_json() {
+    let folder = Folder::with(&[("a.rib", &scene(&file_display("a.png"), BALL))]);
+    assert!(
+        folder
+            .run("a.rib --stats --stats-json a.json --threads 2")
+            .expect(0, &[])
+            .output
+            .contains("read scene")
+    );
+    let json: serde_json::Value = serde_json::from_slice(&fs::read(folder.path("a.json")).unwrap()).unwrap();
+    assert_eq!((&json["threads"], &json["frames"][0]["files"][0]), (&2.into(), &"a.png".into()));
+    assert!(
+        json["frames"][0]["counters"].as_object().unwrap().values().any(|count| count.as_u64() > Some(0))
+    );
+}
+
+#[test]
+fn an_imager_fills_the_background() {
+    let folder = Folder::with(&[]);
+    folder.pipe(&scene("Imager \"background\" \"background\" [0 0 1]", BALL), "- -o a.png").expect(0, &[]);
+    assert_eq!(
+        (folder.picture("a.png")[(16, 16)], folder.picture("a.png")[(1, 1)]),
+        (RED, Rgba([0, 0, 255, 255]))
+    );
+}
+
+#[test]
+fn a_picture_and_its_texture_paint_alike() {
+    let folder =
+        Folder::with(&[("maps/paint.sl", "surface paint(string map = \"\") { Ci = texture(map); Oi = 1; }")]);
+    let quarters =
+        RgbaImage::from_fn(64, 64, |x, y| Rgba([(x / 32 * 255) as u8, (y / 32 * 255) as u8, 0, 255]));
+    quarters.save(folder.path("maps/a.png")).unwrap();
+    folder.run("texture maps/a.png maps/a.tex --wrap clamp").expect(0, &[]);
+    let paint = |map: &str| {
+        let world = format!("Surface \"paint\" \"map\" \"{map}\" {BACKDROP}");
+        folder.pipe(&scene("", &world), "- -o out.png --texture-path maps --shader-path maps")
+    };
+    for map in ["a.png", "a.tex"] {
+        paint(map).expect(0, &[]);
+        assert_eq!(folder.picture("out.png")[(24, 8)], RED);
+    }
+    paint("missing.tex").expect(1, &["maps/missing.tex"]);
+}
+
+#[test]
+fn a_shadow_map_is_read_afresh_in_each_frame() {
+    let shader = "surface shade() { Ci = color(1 - shadow(\"a.shd\", P, \"bias\", 0.1), 0, 0); Oi = 1; }";
+    let shot = |x: f32, name: &str| {
+        let depths = scene("Display \"a.z\" \"zfile\" \"z\"", &format!("Translate {x} 0.5 0 {BALL}"));
+        let picture = scene(&file_display(name), &format!("Surface \"shade\" {BACKDROP}"));
+        format!(
+            "FrameBegin 1 {depths} FrameEnd MakeShadow \"a.z\" \"a.shd\" FrameBegin 2 {picture} FrameEnd\n"
+        )
+    };
+    let folder = Folder::with(&[("shade.sl", shader)]);
+    folder.pipe(&(shot(-0.5, "left.png") + &shot(0.5, "right.png")), "-").expect(0, &[]);
+    let light = |name| [(8, 8), (24, 8), (8, 24)].map(|place| folder.picture(name)[place][0]);
+    assert_eq!((light("left.png"), light("right.png")), ([0, 255, 255], [255, 0, 255]));
+}
