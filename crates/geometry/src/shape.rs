@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::dice::Clusters;
+use crate::variable::correspond;
 use crate::{Curves, Mesh, Points, Surface, Variable};
 
 #[derive(Debug)]
@@ -39,9 +40,7 @@ impl Shape {
             (Form::Points(a), Form::Points(b)) => a.positions.len() == b.positions.len(),
             _ => false,
         };
-        same_form
-            && self.variables.len() == other.variables.len()
-            && self.variables.iter().all(|a| other.variables.iter().any(|b| a.is_declared_like(b)))
+        same_form && correspond(&self.variables, &other.variables)
     }
 
     /// Cuts this shape's polygons as those of `first` are cut, if both have the same vertex indices.

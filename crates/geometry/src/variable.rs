@@ -131,11 +131,6 @@ impl Variable {
     pub(crate) fn emptied(&self) -> Self {
         Self { name: self.name.clone(), floats: Vec::new(), strings: Vec::new(), ..*self }
     }
-
-    pub(crate) fn is_declared_like(&self, other: &Self) -> bool {
-        (&self.name, self.class, self.kind, self.lengths())
-            == (&other.name, other.class, other.kind, other.lengths())
-    }
 }
 
 /// How many elements each class has on one shape.
@@ -174,6 +169,14 @@ impl Counts {
         variables.shrink_to_fit();
         Ok(())
     }
+}
+
+/// Whether two lists have variables of the same names, classes, types and lengths, in any order.
+pub(crate) fn correspond(first: &[Variable], second: &[Variable]) -> bool {
+    let alike = |a: &Variable, b: &Variable| {
+        (&a.name, a.class, a.kind, a.lengths()) == (&b.name, b.class, b.kind, b.lengths())
+    };
+    first.len() == second.len() && first.iter().all(|a| second.iter().any(|b| alike(a, b)))
 }
 
 /// Removes and returns the variable of this name.

@@ -7,9 +7,10 @@ use std::collections::HashMap;
 
 use glam::{DVec3, DVec4, IVec3, Vec3};
 
+use super::key::Key;
 use super::program::Program;
 use super::{Blobby, THRESHOLD};
-use crate::{Class, Form, Mesh, Shape, Type, Variable};
+use crate::Shape;
 
 /// Cells along each side of the octree's smallest boxes.
 const BLOCK: i32 = 4;
@@ -23,20 +24,15 @@ struct Contour<'a> {
     vertices: HashMap<IVec3, u32>,
     /// The four cells round each crossed edge, anticlockwise from outside.
     crossings: Vec<[IVec3; 4]>,
-    positions: Vec<[f32; 3]>,
-    normals: Vec<f32>,
-    /// The variables of the leaves, and the same blended at each vertex.
-    blended: Vec<(&'a Variable, Variable)>,
+    keys: Vec<Key<'a>>,
     samples: Vec<DVec4>,
     flow: Vec<f64>,
     shares: Vec<(usize, f64)>,
 }
 
-/// The surface on a lattice of cubes of this size.
-pub(super) fn contour(blobby: &Blobby, cell: f64) -> Shape {
-    let is_whole = |variable: &&Variable| matches!(variable.class, Class::Constant | Class::Uniform);
-    let given = blobby.variables.iter().filter(|variable| &*variable.name != "N");
-    let (whole, of_leaves): (Vec<_>, Vec<_>) = given.partition(is_whole);
+/// The surface at each key, from a lattice of cubes of this size round the first.
+pub(super) fn contour(keys: &[Blobby], cell: f64) -> Vec<Shape> {
+    let blobby = &keys[0];
     let [min, max] = blobby.support;
     let mut contour = Contour {
         blobby,
@@ -44,9 +40,7 @@ pub(super) fn contour(blobby: &Blobby, cell: f64) -> Shape {
         cell,
         vertices: HashMap::new(),
         crossings: Vec::new(),
-        positions: Vec::new(),
-        normals: Vec::new(),
-        blended: of_leaves.into_iter().map(|source| (source, source.emptied())).collect(),
+        keys: keys.iter().map(|key| Key::new(key, blobby)).collect(),
         samples: Vec::new(),
         flow: Vec::new(),
         shares: Vec::new(),
@@ -56,12 +50,8 @@ pub(super) fn contour(blobby: &Blobby, cell: f64) -> Shape {
         contour.visit(&blobby.program, IVec3::ZERO, (cells.next_power_of_two() as i32).max(BLOCK));
     }
 
-    let indices = contour.triangles();
-    let mut variables = vec![Variable::new("N", Class::Varying, Type::Normal, contour.normals)];
-    variables.extend(whole.into_iter().map(|source| Variable { class: Class::Constant, ..source.clone() }));
-    variables
-        .extend(contour.blended.into_iter().map(|(_, values)| Variable { class: Class::Varying, ..values }));
-    Shape::new(Form::Mesh(Mesh::of_triangles(contour.positions, indices)), variables)
+    let triangles = contour.triangles();
+    contour.keys.into_iter().map(|key| key.into_shape(triangles.clone())).collect()
 }
 
 /// One of the eight corners of the unit cube.
@@ -141,20 +131,18 @@ impl Contour<'_> {
                 sample = self.sample(program, point);
             }
         }
-        let [min, max] = self.blobby.support;
-        self.vertices.insert(cell, self.positions.len() as u32);
-        self.positions.push(point.max(min).min(max).as_vec3().into());
-        self.normals.extend((-sample.truncate()).normalize_or(DVec3::Z).as_vec3().to_array());
-        if !self.blended.is_empty() {
+        self.vertices.insert(cell, self.vertices.len() as u32);
+        if self.keys.iter().any(Key::needs_shares) {
             program.shares(&self.samples, &mut self.flow, &mut self.shares);
-            self.blended.iter_mut().for_each(|(source, values)| values.push_blend(source, &self.shares));
         }
+        let normal = (-sample.truncate()).normalize_or(DVec3::Z);
+        self.keys.iter_mut().for_each(|key| key.push(point, normal, &self.shares));
     }
 
     /// Cuts each quadrilateral along its shorter diagonal.
     fn triangles(&self) -> Vec<u32> {
         let mut indices = Vec::with_capacity(6 * self.crossings.len());
-        let position = |vertex: u32| Vec3::from(self.positions[vertex as usize]);
+        let position = |vertex: u32| Vec3::from(self.keys[0].positions[vertex as usize]);
         for cells in &self.crossings {
             // A cell is missing only where an endless surface leaves the lattice.
             if let [Some(&a), Some(&b), Some(&c), Some(&d)] = cells.map(|cell| self.vertices.get(&cell)) {

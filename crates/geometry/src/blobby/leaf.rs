@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::sync::Arc;
 
-use glam::{DAffine3, DMat3, DVec3, DVec4, Mat4, Vec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3, DVec4, Mat4, Vec3};
 
 use crate::face::{Extent, extent_of};
 
@@ -66,6 +66,22 @@ impl Leaf {
         let [min, max] = extent_of([DVec3::ZERO, far_end].map(|end| to_object.transform_point3(end)));
         let radius = lengths(to_unit.matrix3).max_element().recip();
         Self::Bump(Bump { to_unit, segment, support: [min - reach, max + reach], radius })
+    }
+
+    /// The transform that carries this leaf's field onto the other's. Only bumps move.
+    pub fn motion_to(&self, other: &Self) -> DAffine3 {
+        let (Self::Bump(from), Self::Bump(to)) = (self, other) else { return DAffine3::IDENTITY };
+        let turn = match (from.segment, to.segment) {
+            (Some((direction, length)), Some((new_direction, new_length))) if length > 0.0 => {
+                let growth = direction * (new_length / length - 1.0);
+                let stretch =
+                    DMat3::from_cols(growth * direction.x, growth * direction.y, growth * direction.z);
+                DMat3::from_quat(DQuat::from_rotation_arc(direction, new_direction))
+                    * (DMat3::IDENTITY + stretch)
+            }
+            _ => DMat3::IDENTITY,
+        };
+        to.to_unit.inverse() * DAffine3::from_mat3(turn) * from.to_unit
     }
 
     pub fn sample(&self, point: DVec3) -> DVec4 {

@@ -1,6 +1,7 @@
 //! Blobby implicit surfaces: the points where a field, built of blended bumps, equals a threshold.
 
 mod contour;
+mod key;
 mod leaf;
 mod program;
 
@@ -11,7 +12,7 @@ use tomales_math::Bounds;
 
 use crate::error::{leading, require_finite, require_index};
 use crate::face::{Extent, extent_of};
-use crate::variable::Counts;
+use crate::variable::{self, Counts};
 use crate::{Shape, ShapeError, Variable};
 pub use leaf::Ground;
 use leaf::{Bump, Leaf};
@@ -87,6 +88,8 @@ impl Blobby {
                 "the blobby declares {leaf_count} leaves, but has {actual}"
             )));
         }
+        // The field gives the normals.
+        variable::take(&mut variables, "N");
         Counts::new(1, leaves.len(), leaves.len()).fit(&mut variables)?;
         let support = extent_of(bumps(&leaves).flat_map(|bump| bump.support));
         if !leaves.is_empty() && support[0].min(-support[1]).min_element() < f64::from(f32::MIN) {
@@ -101,6 +104,23 @@ impl Blobby {
 
     /// A closed mesh with normals and blended variables. `detail` is the area of the bound in pixels.
     pub fn polygonise(&self, detail: f32) -> Shape {
+        contour::contour(std::slice::from_ref(self), self.cell_size(detail)).remove(0)
+    }
+
+    /// Whether the two can be keys of one moving blobby: the same code and the same variables.
+    pub fn same_topology(&self, other: &Self) -> bool {
+        self.program == other.program
+            && self.support[0].is_finite() == other.support[0].is_finite()
+            && variable::correspond(&self.variables, &other.variables)
+    }
+
+    /// Meshes of one topology for keys of one topology. The first is exact, and the rest follow its leaves,
+    /// so blobs do not merge or part during the motion. Each stays within its key's bound.
+    pub fn polygonise_keys(keys: &[Self], detail: f32) -> Vec<Shape> {
+        keys.first().map_or_else(Vec::new, |first| contour::contour(keys, first.cell_size(detail)))
+    }
+
+    fn cell_size(&self, detail: f32) -> f64 {
         let size = self.support[1] - self.support[0];
         let largest_side = (size * DVec3::new(size.y, size.z, size.x)).max_element();
         let pixel = (largest_side / f64::from(detail).clamp(0.0, MAX_DETAIL)).sqrt();
@@ -110,7 +130,7 @@ impl Blobby {
         let cell = (pixel * PIXELS_IN_CELL).min(typical_radius / CELLS_IN_RADIUS);
         let repelled = self.leaves.iter().any(|leaf| matches!(leaf, Leaf::Repeller { .. }));
         let most_cells = if repelled { MAX_CELLS_IN_REPELLED_SIDE } else { MAX_CELLS_IN_SIDE };
-        contour::contour(self, cell.max(size.max_element() / most_cells).max(f64::MIN_POSITIVE))
+        cell.max(size.max_element() / most_cells).max(f64::MIN_POSITIVE)
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) enum Operation {
 }
 
 /// Instruction 0 is always zero, a sum of nothing.
-#[derive(Clone, Debug)]
+#[derive(Debug, PartialEq)]
 pub(super) struct Program {
     instructions: Vec<(Operation, Range<usize>)>,
     operands: Vec<usize>,

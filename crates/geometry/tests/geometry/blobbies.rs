@@ -85,6 +85,20 @@ fn variables_blend_by_field_strength() {
     }
 }
 
+#[test]
+fn vertices_follow_their_own_leaves_to_the_next_key() {
+    let key = |apart| Blobby::new(2, &[1001, 0, 1001, 16, 0, 2, 0, 1], &balls(apart), &[], vec![]).unwrap();
+    let keys = [key(4.0), key(7.0)];
+    assert!(keys[0].same_topology(&keys[1]));
+    let shapes = Blobby::polygonise_keys(&keys, 1000.0);
+    assert!(shapes[0].same_topology(&shapes[1]));
+    for (before, after) in faces(&shapes[0]).iter().zip(faces(&shapes[1])) {
+        let start = before.point(0.0, 0.0);
+        let shift = if start.x > 2.0 { 3.0 } else { 0.0 };
+        assert!(after.point(0.0, 0.0).abs_diff_eq(start + DVec3::X * shift, 1e-5));
+    }
+}
+
 #[derive(Debug)]
 struct Floor;
 

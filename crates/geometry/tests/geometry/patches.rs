@@ -179,10 +179,11 @@ fn the_teapot_faces_outward() {
     assert_eq!(faces.len(), 32);
     // The rim, the lid's edge, and both ends of the spout and of the handle.
     assert_eq!(cracks(&teapot), (4 + 4 + 4 + 4) * 8);
-    for (part, around) in [(8, 4), (16, 4), (26, 2), (28, 2)] {
-        let row = &faces[part..part + around];
-        let centre = row.iter().map(|face| face.point(0.5, 0.5)).sum::<DVec3>().as_vec3() / around as f32;
-        let vertices = lattice(&row[0], 2);
+    for row in [&[4, 5, 6, 7][..], &[12, 13, 14, 15], &[25, 27], &[28, 30]] {
+        let part = row[0];
+        let centre =
+            row.iter().map(|&face| faces[face].point(0.5, 0.5)).sum::<DVec3>().as_vec3() / row.len() as f32;
+        let vertices = lattice(&faces[part], 2);
         assert!(
             vectors(&vertices.normal)[4].dot(vectors(&vertices.position)[4] - centre) > 0.0,
             "face {part}"
