@@ -7,7 +7,7 @@
 use fearless_simd::prelude::*;
 
 use crate::hash::{mix, mix_lanes};
-use crate::transcendental::INTEGER_SHIFT;
+use crate::transcendental::{Floats, INTEGER_SHIFT};
 
 /// Odd numbers that spread the cells of each axis over all 32 bits.
 const AXIS_KEYS: [u32; 4] = [0x8da6_b343, 0xd816_3841, 0xcb1a_b31f, 0x5bd1_e995];
@@ -17,7 +17,7 @@ const STEEPNESS: [f32; 4] = [0.94, 0.78, 0.707, 0.68];
 
 #[inline(always)]
 fn key<S: Simd>(cell: S::f32s, axis: usize) -> S::u32s {
-    (cell + INTEGER_SHIFT).to_bits() * AXIS_KEYS[axis]
+    (cell + INTEGER_SHIFT).bits() * AXIS_KEYS[axis]
 }
 
 /// Smooth noise in `[0, 1]` with a mean of 0.5, which is also its value at whole coordinates.
@@ -111,9 +111,9 @@ impl<S: Simd, const D: usize> Cell<S, D> {
 #[inline(always)]
 pub fn cell<S: Simd, const D: usize>(simd: S, position: [S::f32s; D], channel: u32) -> S::f32s {
     let mut hash = S::u32s::splat(simd, mix(channel + 1));
-    for coordinate in position {
+    for coordinate in &position {
         // Adding zero turns -0 into +0.
-        hash = mix_lanes(hash ^ (coordinate.floor() + 0.0).to_bits());
+        hash = mix_lanes(hash ^ (coordinate.floor() + 0.0).bits());
     }
     unit::<S>(hash)
 }

@@ -8,7 +8,19 @@ use std::f32::consts::{FRAC_2_PI, FRAC_PI_2, FRAC_PI_4, LN_2, LOG2_E, PI};
 use fearless_simd::prelude::*;
 
 /// A vector of `f32` of any width.
-pub trait Floats<S: Simd>: SimdFloat<S, Element = f32> {}
+pub trait Floats<S: Simd>: SimdFloat<S, Element = f32> {
+    /// `to_bits`, which a kernel would call instead of inlining.
+    #[inline(always)]
+    fn bits(self) -> Self::Bits {
+        self.bitcast()
+    }
+
+    /// `from_bits`, likewise.
+    #[inline(always)]
+    fn with_bits(bits: Self::Bits) -> Self {
+        bits.bitcast()
+    }
+}
 
 impl<S: Simd, V: SimdFloat<S, Element = f32>> Floats<S> for V {}
 
@@ -36,11 +48,11 @@ pub fn sin_cos<S: Simd, V: Floats<S>>(angle: V) -> (V, V) {
     let sine =
         polynomial(square, [-1.951_529_6e-4, 8.332_161e-3, -0.166_666_55]).mul_add(square * rest, rest);
     let cosine = polynomial(square, [2.443_315_7e-5, -1.388_731_6e-3, 4.166_664_6e-2, -0.5, 1.0]);
-    let quadrant = (quarters + INTEGER_SHIFT).to_bits();
+    let quadrant = (quarters + INTEGER_SHIFT).bits();
     let even = (quadrant & 1).simd_eq(0);
     (
-        V::from_bits(even.select(sine, cosine).to_bits() ^ ((quadrant & 2) << 30)),
-        V::from_bits(even.select(cosine, sine).to_bits() ^ (((quadrant + 1) & 2) << 30)),
+        V::with_bits(even.select(sine, cosine).bits() ^ ((quadrant & 2) << 30)),
+        V::with_bits(even.select(cosine, sine).bits() ^ (((quadrant + 1) & 2) << 30)),
     )
 }
 
@@ -52,7 +64,7 @@ pub fn exp2<S: Simd, V: Floats<S>>(x: V) -> V {
     let rest = x - (shifted - INTEGER_SHIFT);
     let coefficients =
         [1.535_336_2e-4, 1.339_887_4e-3, 9.618_437e-3, 5.550_332_5e-2, 0.240_226_48, LN_2, 1.0];
-    polynomial(rest, coefficients) * V::from_bits((shifted.to_bits() + 127) << 23)
+    polynomial(rest, coefficients) * V::with_bits((shifted.bits() + 127) << 23)
 }
 
 #[inline(always)]
@@ -64,9 +76,9 @@ pub fn exp<S: Simd, V: Floats<S>>(x: V) -> V {
 #[inline(always)]
 fn log2_of_positive<S: Simd, V: Floats<S>>(x: V) -> V {
     const HALF_ROOT_TWO: u32 = 0x3f35_04f3;
-    let bits = x.to_bits() + (1f32.to_bits() - HALF_ROOT_TWO);
-    let exponent = V::from_bits((bits >> 23) | INTEGER_SHIFT.to_bits()) - (INTEGER_SHIFT + 127.0);
-    let mantissa = V::from_bits((bits & 0x007f_ffff) + HALF_ROOT_TWO);
+    let bits = x.bits() + (1f32.to_bits() - HALF_ROOT_TWO);
+    let exponent = V::with_bits((bits >> 23) | INTEGER_SHIFT.to_bits()) - (INTEGER_SHIFT + 127.0);
+    let mantissa = V::with_bits((bits & 0x007f_ffff) + HALF_ROOT_TWO);
     // The series of 2 atanh(ratio) / ln 2, with its last term raised to stand for the rest.
     let ratio = (mantissa - 1.0) / (mantissa + 1.0);
     polynomial(ratio * ratio, [0.431_735, 0.576_714_4, 0.961_798_85, 2.0 * LOG2_E]).mul_add(ratio, exponent)

@@ -10,6 +10,8 @@
 
 /* Reports the message if the result, which is zero, is needed. */
 float __error(string message);
+/* The same, whether or not the result is needed. */
+float __failure(string message);
 
 float sin(float angle);
 float cos(float angle);
@@ -20,7 +22,7 @@ float smoothstep(float low, high, x);
 #define COMPONENTWISE(T) \
     T abs(T x); T floor(T x); T sqrt(T x); T exp(T x); T pow(T x, y); T mod(T a, b); \
     T min(T a, b; ...more); T max(T a, b; ...more); T mix(T x, y, share); \
-    T clamp(T x, low, high) { return min(max(x, low), high); } \
+    T clamp(T x, low, high); \
     T ceil(T x) { return -floor(-x); } \
     T round(T x) { return floor(x + 0.5); }
 NUMBERS(COMPONENTWISE)

@@ -1,7 +1,7 @@
 /* Ray tracing and point clouds. Each call reports that it cannot be done, and gives what it would
  * if there were nothing to hit. */
 
-#define NO_CLOUDS(what) __error(what " needs point clouds, which are not supported")
+#define NO_CLOUDS(what) __failure(what " needs point clouds, which are not supported")
 
 float trace(point from; vector direction; ...named) { return 1e38 + NO_RAYS("`trace`"); }
 color trace(point from; vector direction; ...named) { return NO_RAYS("`trace`"); }
@@ -56,4 +56,20 @@ float rayinfo(string name; output vector answer)
 {
     answer = name == "origin" ? P - I : name == "direction" ? normalize(I) : answer;
     return name == "origin" || name == "direction";
+}
+
+/* BMRT's ray server, in world space. The widespread header `rayserver.h` turns `trace`, `visibility`,
+ * `rayhittest` and `fulltrace` into these for every other renderer. */
+#define HERE(p) transform("world", "current", p)
+#define WAY(d) vtransform("world", "current", d)
+color rayserver(point from; vector direction) { return color trace(HERE(from), WAY(direction)); }
+color rayserver(point from, to) { return visibility(HERE(from), HERE(to)); }
+color rayserver_indirect(point p; normal n) { return indirectdiffuse(HERE(p), WAY(n)); }
+float rayserver(point from; vector direction; output point hit; output normal n)
+{
+    return rayhittest(HERE(from), WAY(direction), hit, n);
+}
+float rayserver(point from; vector direction; output color seen; output float reach; ...any)
+{
+    return fulltrace(HERE(from), WAY(direction), seen, reach);
 }

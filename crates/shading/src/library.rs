@@ -19,10 +19,12 @@ pub struct Library {
     default_surface: OnceLock<Arc<Instance>>,
 }
 
+type Found = Result<Arc<Shader>, Diagnostic>;
+
 #[derive(Debug, Default)]
 struct Known {
     /// By name, and then by the folders that were searched.
-    found: HashMap<String, HashMap<Vec<PathBuf>, Result<Arc<Shader>, Diagnostic>>>,
+    found: HashMap<String, HashMap<Vec<PathBuf>, Found>>,
     files: HashMap<PathBuf, Vec<Arc<Shader>>>,
 }
 

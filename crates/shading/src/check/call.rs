@@ -7,7 +7,7 @@ use crate::syntax::tree::{self, Name, Rest};
 use crate::syntax::{Fault, Span};
 
 /// The functions whose first argument may be followed by a channel: `texture(name[2])`.
-const MAP_FUNCTIONS: [&str; 4] = ["texture", "environment", "shadow", "bump"];
+const MAP_FUNCTIONS: [&str; 3] = ["texture", "environment", "shadow"];
 
 impl Checker<'_> {
     pub(super) fn written_call(

@@ -68,7 +68,8 @@ impl Checker<'_> {
             return Err(span.over_limit("array length", limits::ARRAY_LENGTH));
         }
         if elements.len() > length {
-            return Err(span.error(format!("{} values are given for an array of {length}", elements.len())));
+            let fault = span.warning(format!("{} values are given for an array of {length}", elements.len()));
+            self.faults.push(fault.with_note("the rest are ignored"));
         }
         let elements = elements.iter().map(|value| self.expression_as(value, Shape::One(element)));
         let elements = elements.collect::<Result<_, _>>()?;
@@ -80,7 +81,9 @@ impl Checker<'_> {
             3 => VECTOR,
             16 => MATRIX,
             count => {
-                return Err(span.error(format!("a triple has 3 values and a matrix 16, but here are {count}")));
+                return Err(
+                    span.error(format!("a triple has 3 values and a matrix 16, but here are {count}"))
+                );
             }
         };
         let parts =

@@ -142,7 +142,15 @@ impl<'a> Checker<'a> {
     fn shader(&mut self, shader: &tree::Shader) -> (Vec<typed::Declaration>, Vec<typed::Statement>) {
         self.within(Context { shader: Some(shader.kind), ..Context::default() }, |checker| {
             let parameters = shader.parameters.iter().map(|parameter| {
-                checker.declare(parameter, !parameter.qualifiers.varying && !parameter.qualifiers.output)
+                let qualifiers = parameter.qualifiers;
+                let declaration = checker.declare(parameter, !qualifiers.varying && !qualifiers.output);
+                // An instance may give such an array another length than its default has.
+                if matches!(parameter.length, Some(None))
+                    && let Some(symbol) = checker.scope().variables.get_mut(&declaration.name)
+                {
+                    symbol.shape = Shape::Array(parameter.element, None);
+                }
+                declaration
             });
             (parameters.collect(), checker.block(&shader.body))
         })

@@ -201,8 +201,7 @@ impl Lowering<'_> {
                 let mut all = self.load(whole);
                 let last = self.graph.constant((all.len() / width - 1) as f32);
                 let index = self.graph.lane(Lane::Floor, &[*index]);
-                let index = self.graph.lane(Lane::Max, &[index, Id::ZERO]);
-                let index = self.graph.lane(Lane::Min, &[index, last]);
+                let index = self.graph.lane(Lane::Clamp, &[index, Id::ZERO, last]);
                 for (position, element) in all.chunks_mut(*width).enumerate() {
                     let position = self.graph.constant(position as f32);
                     let chosen = self.graph.lane(Lane::Equal, &[index, position]);

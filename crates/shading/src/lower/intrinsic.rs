@@ -9,7 +9,7 @@ use crate::program::{Id, Ids, Lane, Map, Operation, Service, Source};
 use crate::{Axis, Input, Type};
 
 /// Functions that are one operation on each component.
-const COMPONENTWISE: [(&str, Lane); 12] = [
+const COMPONENTWISE: [(&str, Lane); 13] = [
     ("abs", Lane::Abs),
     ("floor", Lane::Floor),
     ("sqrt", Lane::Sqrt),
@@ -20,6 +20,7 @@ const COMPONENTWISE: [(&str, Lane); 12] = [
     ("pow", Lane::Pow),
     ("atan", Lane::Atan2),
     ("mod", Lane::Mod),
+    ("clamp", Lane::Clamp),
     ("mix", Lane::Mix),
     ("smoothstep", Lane::Smoothstep),
 ];
@@ -63,9 +64,11 @@ impl Lowering<'_> {
             "__clipping" => {
                 smallvec![self.graph.constant(self.linker.frame.clipping[usize::from(all[0] != Id::ZERO)])]
             }
-            "__error" => {
-                let message = self.graph.value_of(all[0]).map(|number| self.graph.strings.text(number));
-                smallvec![self.complaint(self.place.error(message.unwrap_or_default().to_string()), Id::TRUE)]
+            "__error" => smallvec![self.error(all[0])],
+            "__failure" => {
+                let complaint = self.error(all[0]);
+                self.effects.push(complaint);
+                smallvec![Id::ZERO]
             }
             _ => smallvec![self.query(function, call, storages, &arguments)],
         }
@@ -73,6 +76,11 @@ impl Lowering<'_> {
 
     pub(super) fn input(&mut self, input: Input, width: usize) -> Ids {
         self.graph.apply(Operation::Fetch(Source::Input(input)), &[], width)
+    }
+
+    fn error(&mut self, message: Id) -> Id {
+        let message = self.graph.strings.text(self.graph.value_of(message).unwrap_or(0.0));
+        self.complaint(self.place.error(&*message), Id::TRUE)
     }
 
     /// Combines values of `width` components, from first to last.

@@ -159,7 +159,9 @@ impl Lowering<'_> {
         let Some(lit) = self.activation.emission else { return };
         let (direction, inside) = match (origin, cone) {
             (Some(origin), cone) => {
-                let direction = self.graph.each(Lane::Subtract, &[&self.global(Global::Ps), &origin]);
+                // As the opposite of the surface's `L`, so that the two share their length and direction.
+                let inward = self.graph.each(Lane::Subtract, &[&origin, &self.global(Global::Ps)]);
+                let direction = self.graph.each(Lane::Negate, &[&inward]);
                 let inside = self.inside(&direction, cone.as_ref());
                 (direction, inside)
             }

@@ -131,7 +131,7 @@ impl<'a> Lowering<'a> {
     /// Reports `fault` if `condition` holds at a point that is here.
     fn complain(&mut self, fault: Fault, condition: Id) {
         let complaint = self.complaint(fault, condition);
-        self.effects.push(complaint);
+        self.effects.extend((complaint != Id::ZERO).then_some(complaint));
     }
 
     fn allocate(&mut self, values: &[Id]) -> Range<usize> {

@@ -89,8 +89,7 @@ impl Lowering<'_> {
     fn locate(&mut self, at: Id, segments: usize) -> (Id, Id) {
         let graph = &mut self.graph;
         let [count, last] = [segments, segments - 1].map(|count| graph.constant(count as f32));
-        let at = graph.lane(Lane::Max, &[at, Id::ZERO]);
-        let at = graph.lane(Lane::Min, &[at, Id::ONE]);
+        let at = graph.lane(Lane::Clamp, &[at, Id::ZERO, Id::ONE]);
         let scaled = graph.lane(Lane::Multiply, &[at, count]);
         let whole = graph.lane(Lane::Floor, &[scaled]);
         let segment = graph.lane(Lane::Min, &[whole, last]);

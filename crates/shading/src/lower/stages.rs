@@ -36,10 +36,10 @@ pub fn link(linker: &Linker, recipe: &Recipe) -> Linked {
         );
     }
     let displacement = lowering.finish(&after, &before);
-    lowering.effects.clear();
+    let effects = std::mem::take(&mut lowering.effects);
     let positions = lowering.finish(&after[..3], &before);
     let needs = Needs {
-        displaces: after != before || displacement.instructions.len() > 2,
+        displaces: after != before || !effects.is_empty(),
         moves_points: after[..3] != before[..3],
         positions: positions.uses.clone(),
         displacement: displacement.uses.clone(),

@@ -1,12 +1,14 @@
 //! The SIMD kernels: each does one operation on all the active blocks of a batch.
 
+use std::cell::Cell;
+
 use fearless_simd::{dispatch, f32x16, i32x16, mask32x16, prelude::*};
 use fearless_simd_macros::simd;
 use tomales_math::transcendental::{self, Floats};
 use tomales_math::{MAX_LANES, hash, noise};
 
 use super::registers::{Lanes, Place, Registers};
-use crate::program::{Lane, Register};
+use crate::program::{Action, Instruction, Lane, Register};
 
 /// Beyond this many choices, looking each point up beats comparing with every index.
 const MOST_COMPARED: usize = 24;
@@ -26,32 +28,49 @@ impl Call<'_> {
         simd: S,
         kernel: impl Fn([V; N]) -> [V; M],
     ) {
-        let Lanes { blocks, places, active } = &mut self.lanes;
-        let blocks = &mut **blocks;
-        let (mut from, mut to, mut varying) = ([Place::default(); N], [0; M], 0);
-        for (place, &register) in from.iter_mut().zip(&self.inputs[..N]) {
-            *place = places[register as usize];
-            varying |= place.varying;
+        let Lanes { blocks, places, active, count } = &mut self.lanes;
+        let (blocks, count) = (Cell::from_mut(&mut **blocks).as_slice_of_cells(), *count);
+        let (inputs, outputs) = (&self.inputs[..N], &self.outputs[..M]);
+        // Planes of one length need no bounds checks in the loop. The memory has room for a whole
+        // plane after the first block of any register.
+        let (mut from, mut to) = ([&blocks[..count]; N], [&blocks[..count]; M]);
+        let (mut firsts, mut varies, mut any_varies) = ([V::splat(simd, 0.0); N], [false; N], false);
+        for index in 0..N {
+            let place = places[inputs[index] as usize];
+            from[index] = &blocks[place.first as usize..][..count];
+            firsts[index] = V::from_slice(simd, &from[index][0].get()[..V::LEN]);
+            varies[index] = place.varying;
+            any_varies |= place.varying;
         }
-        for (first, &register) in to.iter_mut().zip(&self.outputs[..M]) {
-            places[register as usize].varying = varying;
-            *first = places[register as usize].first;
+        for index in 0..M {
+            let place = &mut places[outputs[index] as usize];
+            place.varying = any_varies;
+            to[index] = &blocks[place.first as usize..][..count];
         }
-        for &block in if varying == 0 { &[0] } else { *active } {
+        for &block in if any_varies { *active } else { &[0] } {
+            let block = block as usize;
+            assert!(block < count);
+            let mut stored = [[0.0; MAX_LANES]; M];
             for part in 0..MAX_LANES / V::LEN {
-                let lanes = part * V::LEN..(part + 1) * V::LEN;
-                let mut operands = [V::splat(simd, 0.0); N];
+                let (start, end) = (part * V::LEN, (part + 1) * V::LEN);
+                let mut operands = firsts;
                 for index in 0..N {
-                    operands[index] = V::from_slice(simd, &blocks[from[index].block(block)][lanes.clone()]);
+                    if varies[index] {
+                        operands[index] = V::from_slice(simd, &from[index][block].get()[start..end]);
+                    }
                 }
                 let results = kernel(operands);
                 for index in 0..M {
-                    results[index].store_slice(&mut blocks[(to[index] + block) as usize][lanes.clone()]);
+                    results[index].store_slice(&mut stored[index][start..end]);
                 }
+            }
+            for index in 0..M {
+                to[index][block].set(stored[index]);
             }
         }
     }
 
+    #[inline(always)]
     fn place(&self, input: usize) -> Place {
         self.lanes.places[self.inputs[input] as usize]
     }
@@ -64,26 +83,37 @@ macro_rules! kernel {
     };
 }
 
-pub fn apply(lane: Lane, inputs: &[Register], outputs: &[Register], registers: &mut Registers) {
+/// Does the lane operations at the start of `instructions`, and tells how many there were.
+pub fn run(instructions: &[Instruction], operands: &[Register], registers: &mut Registers) -> usize {
     let level = registers.level;
-    let call = &mut Call { lanes: registers.lanes(), inputs, outputs };
-    let mut lane = lane;
-    if matches!(lane, Lane::Select | Lane::Choose) && call.place(0).varying == 0 {
-        let key = call.lanes.blocks[call.place(0).block(0)][0];
-        let chosen = if lane == Lane::Select { usize::from(key.to_bits() == 0) } else { key as usize };
-        (lane, call.inputs) = (Lane::Copy, &inputs[chosen.min(inputs.len() - 2) + 1..]);
-    }
-    match lane {
-        Lane::Choose if inputs.len() > MOST_COMPARED => gather(call),
-        Lane::Choose => dispatch!(level, simd => choose(simd, call)),
-        Lane::Sin | Lane::Cos | Lane::Exp | Lane::Log | Lane::Pow | Lane::Atan2 => {
-            dispatch!(level, simd => elementary(simd, lane, call));
+    dispatch!(level, simd => run_with(simd, instructions, operands, registers.lanes()))
+}
+
+#[simd]
+fn run_with<S: Simd>(
+    simd: S,
+    instructions: &[Instruction],
+    operands: &[Register],
+    lanes: Lanes<'_>,
+) -> usize {
+    let mut done = 0;
+    while let Some(Instruction { action: Action::Lane(lane), inputs, outputs }) = instructions.get(done) {
+        let mut call = Call {
+            lanes: Lanes { blocks: lanes.blocks, places: lanes.places, ..lanes },
+            inputs: &operands[inputs.start..inputs.end],
+            outputs: &operands[outputs.start..outputs.end],
+        };
+        let mut lane = *lane;
+        if matches!(lane, Lane::Select | Lane::Choose) && !call.place(0).varying {
+            let key = call.lanes.blocks[call.place(0).block(0)][0];
+            let chosen =
+                if matches!(lane, Lane::Select) { usize::from(key.to_bits() == 0) } else { key as usize };
+            (lane, call.inputs) = (Lane::Copy, &call.inputs[chosen.min(call.inputs.len() - 2) + 1..]);
         }
-        Lane::Random | Lane::Noise(_) | Lane::PeriodicNoise(_) | Lane::CellNoise(_) => {
-            dispatch!(level, simd => hashed(simd, lane, call));
-        }
-        _ => dispatch!(level, simd => arithmetic(simd, lane, call)),
+        apply(simd, lane, call);
+        done += 1;
     }
+    done
 }
 
 /// Does one operation on plain numbers.
@@ -93,7 +123,9 @@ pub fn evaluate(lane: Lane, operands: &[f32], results: &mut [f32], scratch: &mut
     let (inputs, outputs) = registers.split_at(operands.len());
     scratch.reset(1, 0, count);
     inputs.iter().zip(operands).for_each(|(&register, &value)| scratch.set_uniform(register, value));
-    apply(lane, inputs, outputs, scratch);
+    let instruction =
+        Instruction { action: Action::Lane(lane), inputs: 0..inputs.len(), outputs: inputs.len()..count };
+    run(&[instruction], &registers, scratch);
     results.iter_mut().zip(outputs).for_each(|(result, &register)| *result = scratch.plane(register).at(0));
 }
 
@@ -114,15 +146,24 @@ fn smoothstep<S: Simd>(low: f32x16<S>, high: f32x16<S>, x: f32x16<S>) -> f32x16<
     x.simd_lt(low).select(f32x16::splat(x.simd, 0.0), inside)
 }
 
+/// The first and second powers are exact, as they are when the exponent is a constant.
+#[inline(always)]
+fn pow<S: Simd>(base: f32x16<S>, exponent: f32x16<S>) -> f32x16<S> {
+    let power = exponent.simd_eq(1.0).select(base, transcendental::pow(base, exponent));
+    exponent.simd_eq(2.0).select(base * base, power)
+}
+
 #[inline(always)]
 fn normalize<S: Simd>([x, y, z]: [f32x16<S>; 3]) -> [f32x16<S>; 3] {
     let square = x.mul_add(x, y.mul_add(y, z * z));
-    let scale = square.simd_gt(0.0).select(square.sqrt().recip(), f32x16::splat(x.simd, 0.0));
+    let scale =
+        square.simd_gt(0.0).select(f32x16::splat(x.simd, 1.0) / square.sqrt(), f32x16::splat(x.simd, 0.0));
     [x * scale, y * scale, z * scale]
 }
 
-#[simd]
-fn arithmetic<S: Simd>(simd: S, lane: Lane, call: &mut Call<'_>) {
+/// Cheap operations are inlined here, so that a small batch pays little for each.
+#[inline(always)]
+fn apply<S: Simd>(simd: S, lane: Lane, mut call: Call<'_>) {
     macro_rules! each {
         ($($kernel:tt)+) => { kernel!(call, simd, f32x16<S>, $($kernel)+) };
     }
@@ -137,15 +178,16 @@ fn arithmetic<S: Simd>(simd: S, lane: Lane, call: &mut Call<'_>) {
         Lane::Sqrt => each!(|a| a.max(0.0).sqrt()),
         Lane::Min => each!(|a, b| a.min(b)),
         Lane::Max => each!(|a, b| a.max(b)),
+        Lane::Clamp => each!(|x, low, high| x.simd_ge(low).select(x.min(high), low)),
         Lane::Mod => each!(|a, b| b.simd_eq(0.0).select(b, a - (a / b).floor() * b)),
         Lane::Mix => each!(|a, b, t| a * (-t + 1.0) + b * t),
         Lane::Smoothstep => each!(|low, high, x| smoothstep(low, high, x)),
         Lane::Less => each!(|a, b| as_value(a.simd_lt(b))),
         Lane::LessOrEqual => each!(|a, b| as_value(a.simd_le(b))),
         Lane::Equal => each!(|a, b| as_value(a.simd_eq(b))),
-        Lane::And => each!(|a, b| f32x16::from_bits(a.to_bits() & b.to_bits())),
-        Lane::Or => each!(|a, b| f32x16::from_bits(a.to_bits() | b.to_bits())),
-        Lane::Not => each!(|a| f32x16::from_bits(!a.to_bits())),
+        Lane::And => each!(|a, b| f32x16::with_bits(a.bits() & b.bits())),
+        Lane::Or => each!(|a, b| f32x16::with_bits(a.bits() | b.bits())),
+        Lane::Not => each!(|a| f32x16::with_bits(!a.bits())),
         Lane::Select => each!(|mask, yes, no| as_mask(mask).select(yes, no)),
         Lane::MultiplyAdd => each!(|a, b, c| a * b + c),
         Lane::MultiplyAddWhere => each!(|mask, a, b, c| as_mask(mask).select(a * b + c, c)),
@@ -155,24 +197,34 @@ fn arithmetic<S: Simd>(simd: S, lane: Lane, call: &mut Call<'_>) {
             #[inline(always)]
             |vector| normalize(vector),
         ),
-        _ => each!(|a| a),
+        Lane::Copy => each!(|a| a),
+        Lane::Choose if call.inputs.len() > MOST_COMPARED => gather(call),
+        Lane::Choose => choose(simd, call),
+        Lane::Sin | Lane::Cos | Lane::Exp | Lane::Log | Lane::Pow | Lane::Atan2 => {
+            elementary(simd, lane, call)
+        }
+        Lane::Random | Lane::Noise(_) | Lane::PeriodicNoise(_) | Lane::CellNoise(_) => {
+            hashed(simd, lane, call)
+        }
     }
 }
 
 #[simd]
-fn elementary<S: Simd>(simd: S, lane: Lane, call: &mut Call<'_>) {
+#[inline(never)]
+fn elementary<S: Simd>(simd: S, lane: Lane, mut call: Call<'_>) {
     match lane {
         Lane::Sin => kernel!(call, simd, f32x16<S>, |angle| transcendental::sin_cos(angle).0),
         Lane::Cos => kernel!(call, simd, f32x16<S>, |angle| transcendental::sin_cos(angle).1),
         Lane::Exp => kernel!(call, simd, f32x16<S>, |x| transcendental::exp(x)),
         Lane::Log => kernel!(call, simd, f32x16<S>, |x| transcendental::log(x)),
-        Lane::Pow => kernel!(call, simd, f32x16<S>, |base, exponent| transcendental::pow(base, exponent)),
+        Lane::Pow => kernel!(call, simd, f32x16<S>, |base, exponent| pow(base, exponent)),
         _ => kernel!(call, simd, S::f32s, |y, x| transcendental::atan2(y, x)),
     }
 }
 
 #[simd]
-fn hashed<S: Simd>(simd: S, lane: Lane, call: &mut Call<'_>) {
+#[inline(never)]
+fn hashed<S: Simd>(simd: S, lane: Lane, mut call: Call<'_>) {
     macro_rules! each {
         ($($kernel:tt)+) => { kernel!(call, simd, S::f32s, $($kernel)+) };
     }
@@ -197,16 +249,17 @@ fn hashed<S: Simd>(simd: S, lane: Lane, call: &mut Call<'_>) {
         (Lane::CellNoise(channel), 3) => each!(|x, y, z| cell(simd, [x, y, z], channel.into())),
         (Lane::CellNoise(channel), _) => each!(|x, y, z, w| cell(simd, [x, y, z, w], channel.into())),
         _ => each!(|seed, count| noise::unit::<S>(hash::mix_lanes(
-            seed.to_bits() ^ hash::mix_lanes(count.to_bits())
+            seed.bits() ^ hash::mix_lanes(count.bits())
         ))),
     }
 }
 
 /// [`Lane::Choose`] among a few values by a varying index.
 #[simd]
-fn choose<S: Simd>(simd: S, call: &mut Call<'_>) {
+#[inline(never)]
+fn choose<S: Simd>(simd: S, call: Call<'_>) {
     let output = &mut call.lanes.places[call.outputs[0] as usize];
-    output.varying = !0;
+    output.varying = true;
     let output = *output;
     for &block in call.lanes.active {
         let index = f32x16::from_slice(simd, &call.lanes.blocks[call.place(0).block(block)]);
@@ -220,9 +273,9 @@ fn choose<S: Simd>(simd: S, call: &mut Call<'_>) {
 }
 
 /// [`Lane::Choose`] among many.
-fn gather(call: &mut Call<'_>) {
+fn gather(call: Call<'_>) {
     let output = &mut call.lanes.places[call.outputs[0] as usize];
-    output.varying = !0;
+    output.varying = true;
     let output = *output;
     for &block in call.lanes.active {
         let indices = call.lanes.blocks[call.place(0).block(block)];

@@ -105,9 +105,9 @@ impl Run<'_> {
         scratch.resize(3 * stride, 0.0);
         let job = Job { map, linker: self.linker, first_opened, operands: Operands::new(inputs), registers };
         let settings_vary = job.operands.settings.iter().any(|&register| registers.is_varying(register));
-        for run in registers.active().chunk_by(|later, earlier| *later == earlier + 1) {
-            let mut start = run[run.len() - 1] as usize * MAX_LANES;
-            let end = len.min((run[0] as usize + 1) * MAX_LANES);
+        for run in registers.active().chunk_by(|earlier, later| *later == earlier + 1) {
+            let mut start = run[0] as usize * MAX_LANES;
+            let end = len.min((run[run.len() - 1] as usize + 1) * MAX_LANES);
             while start < end {
                 let differs = |&point: &usize| job.settings(point) != job.settings(start);
                 let next = settings_vary.then(|| (start + 1..end).find(differs)).flatten().unwrap_or(end);

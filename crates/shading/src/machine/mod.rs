@@ -50,7 +50,10 @@ impl Run<'_> {
             let inputs = &program.operands[instruction.inputs.clone()];
             let outputs = &program.operands[instruction.outputs.clone()];
             match &instruction.action {
-                Action::Lane(lane) => kernels::apply(*lane, inputs, outputs, &mut workspace.registers),
+                Action::Lane(_) => {
+                    let run = &program.instructions[position - 1..];
+                    position += kernels::run(run, &program.operands, &mut workspace.registers) - 1;
+                }
                 Action::Fetch(source) => self.fetch(*source, outputs, workspace),
                 Action::Differentiate(axis) => self.differentiate(*axis, inputs[0], outputs[0], workspace),
                 Action::Service(service) => self.serve(*service, inputs, outputs, workspace),

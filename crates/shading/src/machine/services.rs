@@ -47,7 +47,7 @@ impl Run<'_> {
                 .for_each(|(&output, value)| registers.set_uniform(output, *value));
         }
         let mut is_known = false;
-        for position in (0..registers.active().len()).rev() {
+        for position in 0..registers.active().len() {
             let first = registers.active()[position] as usize * MAX_LANES;
             for point in first..registers.points().min(first + MAX_LANES) {
                 for (operand, &input) in operands.iter_mut().zip(inputs) {

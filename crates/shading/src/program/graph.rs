@@ -219,6 +219,11 @@ impl<'a> Graph<'a> {
     }
 
     pub fn normalize(&mut self, vector: &[Id]) -> Ids {
+        if self.negates_freely(vector) {
+            let opposite = self.each(Lane::Negate, &[vector]);
+            let unit = self.normalize(&opposite);
+            return self.each(Lane::Negate, &[&unit]);
+        }
         self.apply(Operation::Lane(Lane::Normalize), vector, 3)
     }
 }

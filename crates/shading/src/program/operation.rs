@@ -18,6 +18,8 @@ pub enum Lane {
     Sqrt,
     Min,
     Max,
+    /// A value below the lower bound gives that bound, even if the bounds are crossed.
+    Clamp,
     Mod,
     Mix,
     Smoothstep,

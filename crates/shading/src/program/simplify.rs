@@ -24,10 +24,15 @@ impl Graph<'_> {
                 Some(x)
             }
             (Lane::Not, &[x]) => Some(self.operands_of(x, Lane::Not)?[0]),
-            (Lane::Negate, &[x]) => match self.operands_of(x, Lane::Subtract) {
-                Some(&[left, right]) => Some(self.lane(Lane::Subtract, &[right, left])),
-                _ => Some(self.operands_of(x, Lane::Negate)?[0]),
-            },
+            (Lane::Negate, &[x]) => self.negated(x),
+            (Lane::Add, &[x, y]) => {
+                let sides = self.negated(y).map(|y| [x, y]).or_else(|| Some([y, self.negated(x)?]))?;
+                Some(self.lane(Lane::Subtract, &sides))
+            }
+            (Lane::Pow, &[x, Id::ONE]) => Some(x),
+            (Lane::Pow, &[x, power]) if self.value_of(power) == Some(2.0) => {
+                Some(self.lane(Lane::Multiply, &[x, x]))
+            }
             (Lane::Select, &[mask, yes, no]) => {
                 let opposite = self.operands_of(mask, Lane::Not)?[0];
                 Some(self.select(opposite, no, yes))
@@ -38,12 +43,26 @@ impl Graph<'_> {
             (Lane::Dot, _) if operands.contains(&Id::ZERO) => {
                 Some(self.sum_of_products((0..3).map(|axis| (operands[axis], operands[axis + 3]))))
             }
+            (Lane::Dot, _) if self.negates_freely(operands) => {
+                let opposite = self.each(Lane::Negate, &[operands]);
+                Some(self.lane(Lane::Dot, &opposite))
+            }
             (Lane::Choose, [index, choices @ ..]) => match self.value_of(*index) {
                 Some(index) => Some(choices[(index as usize).min(choices.len() - 1)]),
                 None => choices.iter().all(|&choice| choice == choices[0]).then_some(choices[0]),
             },
             _ => None,
         }
+    }
+
+    fn negated(&self, id: Id) -> Option<Id> {
+        Some(self.operands_of(id, Lane::Negate)?[0])
+    }
+
+    /// Whether the opposites of these values take less work than they do.
+    pub(super) fn negates_freely(&self, ids: &[Id]) -> bool {
+        let is_negation = |&id: &Id| self.negated(id).is_some();
+        ids.iter().any(is_negation) && ids.iter().all(|id| is_negation(id) || self.value_of(*id).is_some())
     }
 
     /// Comparing a selection between two constants with a third gives the mask back. This is how a

@@ -116,7 +116,11 @@ impl Parser<'_> {
         let first = self.peek(0);
         let form = match first.kind {
             TokenKind::Number => Form::Number(
-                self.advance().text.parse().map_err(|_| first.span.error("this number is malformed"))?,
+                self.advance()
+                    .text
+                    .trim_end_matches('f')
+                    .parse()
+                    .map_err(|_| first.span.error("this number is malformed"))?,
             ),
             TokenKind::Text => {
                 let mut text = String::new();

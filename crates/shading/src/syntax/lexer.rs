@@ -11,7 +11,7 @@ use super::{Fault, Span};
 pub enum TokenKind {
     #[regex(r"[A-Za-z_][A-Za-z0-9_]*")]
     Word,
-    #[regex(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?")]
+    #[regex(r"([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]+)?f?")]
     Number,
     /// With its quotes and escapes.
     #[regex(r#""([^"\\\r\n]|\\[^\r]|\\\r\n?)*""#)]

@@ -122,7 +122,9 @@ impl Preprocessor<'_> {
             }
             ("pragma" | "line" | "ident", _) => {}
             _ if name.kind == TokenKind::Number => {}
-            _ => return Err(name.span.error(format!("`#{}` is not a preprocessor directive", name.text))),
+            _ => self
+                .warnings
+                .push(name.span.warning(format!("`#{}` is no directive, so its line is ignored", name.text))),
         }
         Ok(())
     }
