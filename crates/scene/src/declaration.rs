@@ -71,6 +71,11 @@ impl Declaration {
             [class, kind, name] => (class, kind, name),
             _ => return Err(malformed()),
         };
+        if kind == "mpoint" {
+            return Err(Diagnostic::error(format!(
+                "the type `mpoint` is not supported, so `{name}` is left out"
+            )));
+        }
         Ok(Self {
             name: name.into(),
             class: CLASSES.into_iter().find(|known| known.name() == class).ok_or_else(malformed)?,

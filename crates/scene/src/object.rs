@@ -34,6 +34,13 @@ pub enum Content {
 }
 
 impl Content {
+    pub(crate) fn of_keys(times: Vec<f32>, shapes: Vec<Arc<Shape>>) -> Self {
+        match <[_; 1]>::try_from(shapes) {
+            Ok([still]) => Self::Shape(still),
+            Err(shapes) => Self::Deforming(Arc::new(Deformation { times, shapes })),
+        }
+    }
+
     /// One shape, or one for each key of a deformation. A procedural has none.
     pub fn shapes(&self) -> &[Arc<Shape>] {
         match self {

@@ -84,3 +84,16 @@ fn keys_that_do_not_match_leave_a_still_object() {
     loaded.assert_error(&["keys of a moving primitive differ"]);
     assert!(matches!(loaded.scenes[0].objects[0].content, Content::Shape(_)));
 }
+
+#[test]
+fn a_blobby_is_bounded_and_meshed_at_each_key() {
+    let blobby = |x: u32| format!("Blobby 1 [1001 0] [1 0 0 0 0 1 0 0 0 0 1 0 {x} 0 0 1] []");
+    let motion = format!("MotionBegin [0 1] {} {} MotionEnd", blobby(0), blobby(8));
+    for (shutter, keys, reach) in [("Shutter 0 1", 2, 9.0), ("Shutter 0.5 0.5", 1, 5.0)] {
+        let Content::Procedural(procedural) = object(shutter, &motion).content else {
+            panic!("it is meshed")
+        };
+        assert_near([f64::from(procedural.bound().max.x)], [reach]);
+        assert_eq!(procedural.expand(100.0)[0].content.shapes().len(), keys);
+    }
+}

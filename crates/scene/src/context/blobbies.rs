@@ -6,6 +6,7 @@ use glam::{DMat4, DVec3};
 use tomales_diagnostics::Diagnostic;
 use tomales_geometry::{Blobby, Ground};
 use tomales_image::{Footprints, Lookup, Texture, TextureSystem};
+use tomales_math::Bounds;
 
 use super::procedurals::Recipe;
 use super::{Context, Outcome};
@@ -27,8 +28,21 @@ impl Context<'_> {
         let variables = self.variables(parameters, origin);
         let blobby = Blobby::new(leaf_count as usize, &code, &floats, &grounds, variables)
             .map_err(|error| Diagnostic::error(format!("`Blobby`: {error}")))?;
-        let bound = blobby.bound();
-        if bound.is_empty() { Ok(()) } else { self.delay(Recipe::Blobby(blobby), bound, origin) }
+        match &mut self.motion {
+            Some(motion) => motion.blobbies.push(blobby),
+            None => self.add_blobbies(vec![0.0], vec![blobby], origin)?,
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_blobbies(
+        &mut self,
+        times: Vec<f32>,
+        keys: Vec<Blobby>,
+        origin: &dyn Origin,
+    ) -> Outcome {
+        let bound = keys.iter().map(Blobby::bound).fold(Bounds::EMPTY, Bounds::union);
+        if bound.is_empty() { Ok(()) } else { self.delay(Recipe::Blobby { times, keys }, bound, origin) }
     }
 
     fn ground(&mut self, name: &str, origin: &dyn Origin) -> Result<Arc<dyn Ground>, Diagnostic> {

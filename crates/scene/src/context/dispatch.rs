@@ -105,13 +105,13 @@ impl Context<'_> {
 
             Procedural { name, arguments, bound, .. } => self.procedural(&name, arguments, bound, origin),
             Procedural2 { name, parameters, .. } => self.procedural2(&name, &parameters, origin),
-            Blobby { .. } => self.blobby(request, origin),
+
             System { command } => self.system(&command),
             ErrorHandler { name } => {
                 let handlers = [("abort", true), ("print", false), ("printonce", false), ("ignore", false)];
                 choose("error handler", &name, &handlers).map(|aborts| self.aborts_on_error = aborts)
             }
-            _ if kind.makes_shape() => self.primitive(request, origin),
+            _ if kind.makes_shape() || kind == RequestKind::Blobby => self.primitive(request, origin),
             _ => self
                 .set_attribute(request, origin)
                 .or_else(|request| self.set_view(request))

@@ -4,19 +4,20 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use tomales_diagnostics::Diagnostic;
-use tomales_geometry::Shape;
+use tomales_geometry::{Blobby, Shape};
 
 use super::transforms::Change;
 use super::{Context, Outcome, require};
+use crate::Content;
 use crate::ri::{Origin, Request, RequestKind, Value};
 use crate::transform::MOST_MOTIONS;
-use crate::{Content, Deformation};
 
 #[derive(Default)]
 pub struct MotionBlock {
     times: Vec<f32>,
     pub changes: Vec<Change>,
     pub shapes: Vec<Arc<Shape>>,
+    pub blobbies: Vec<Blobby>,
     /// Take the place of shapes when the shutter has no length.
     primitives: Vec<Request>,
     /// The requests in the block that cannot move.
@@ -41,6 +42,9 @@ impl Context<'_> {
             self.motion.get_or_insert_default().primitives.push(request);
             return Ok(());
         }
+        if request.kind() == RequestKind::Blobby {
+            return self.blobby(request, origin);
+        }
         let shape = self.shape(request, origin)?;
         self.add_shape(shape)
     }
@@ -52,7 +56,7 @@ impl Context<'_> {
         let moves = kind.makes_shape()
             || matches!(kind, Identity | Transform | ConcatTransform | Translate | Rotate | Scale | Skew)
             || matches!(kind, Perspective if self.world.is_some())
-            || matches!(kind, MotionBegin | MotionEnd);
+            || matches!(kind, RequestKind::Blobby | MotionBegin | MotionEnd);
         let repeats = motion.still.contains(&kind);
         if !moves && !repeats {
             motion.still.push(kind);
@@ -71,12 +75,13 @@ impl Context<'_> {
     pub(super) fn end_motion(&mut self, origin: &dyn Origin) -> Outcome {
         let block =
             self.motion.take().ok_or_else(|| Diagnostic::warning("`MotionEnd` has no `MotionBegin`"))?;
-        let MotionBlock { times, changes, shapes, primitives, still } = block;
+        let MotionBlock { times, changes, shapes, blobbies, primitives, still } = block;
         for kind in still {
             let message = format!("`{}` cannot move, so its first key holds throughout", kind.name());
             self.report(Diagnostic::warning(message), origin);
         }
-        let (expected, given) = (times.len(), changes.len().max(shapes.len()).max(primitives.len()));
+        let (expected, given) =
+            (times.len(), changes.len().max(shapes.len()).max(blobbies.len()).max(primitives.len()));
         if given != expected && given > 0 {
             let message = format!("a motion block has {expected} times but {given} keys");
             self.report(Diagnostic::error(message), origin);
@@ -85,8 +90,10 @@ impl Context<'_> {
         self.move_transform(&change_times, &changes)?;
         let (primitive_times, primitives) = keys(&times, primitives);
         self.freeze(&primitive_times, primitives, origin)?;
-        let (shape_times, shapes) = keys(&times, shapes);
-        self.deform(&shape_times, shapes)
+        let (blobby_times, blobbies) = self.visible_keys(&times, blobbies, Blobby::same_topology, origin);
+        self.add_blobbies(blobby_times, blobbies, origin)?;
+        let (shape_times, shapes) = self.visible_keys(&times, shapes, |a, b| a.same_topology(b), origin);
+        if shapes.is_empty() { Ok(()) } else { self.add_object(Content::of_keys(shape_times, shapes)) }
     }
 
     fn move_transform(&mut self, times: &[f32], changes: &[Change]) -> Outcome {
@@ -104,19 +111,28 @@ impl Context<'_> {
         })
     }
 
-    fn deform(&mut self, times: &[f32], shapes: Vec<Arc<Shape>>) -> Outcome {
-        let Some(first) = shapes.first() else { return Ok(()) };
-        if !shapes.iter().all(|shape| shape.same_topology(first)) {
-            self.add_shape(first.clone())?;
-            return Err(keys_differ());
+    /// The keys that the shutter sees, with their times as shares of it. Keys that differ leave only the first.
+    fn visible_keys<T>(
+        &mut self,
+        times: &[f32],
+        values: Vec<T>,
+        agree: impl Fn(&T, &T) -> bool,
+        origin: &dyn Origin,
+    ) -> (Vec<f32>, Vec<T>) {
+        let (mut times, mut values) = keys(times, values);
+        if values.is_empty() {
+            return (times, values);
         }
-        let shutter @ [open, close] = self.stage()?.shutter;
-        let seen = keys_seen(times, shutter);
-        if let [still] = &shapes[seen.clone()] {
-            return self.add_shape(still.clone());
+        if !values[1..].iter().all(|value| agree(value, &values[0])) {
+            self.report(keys_differ(), origin);
+            times.truncate(1);
         }
-        let times = times[seen.clone()].iter().map(|time| (time - open) / (close - open)).collect();
-        self.add_object(Content::Deforming(Arc::new(Deformation { times, shapes: shapes[seen].to_vec() })))
+        let shutter @ [open, close] = self.options.view.shutter;
+        let seen = keys_seen(&times, shutter);
+        (
+            times[seen.clone()].iter().map(|time| (time - open) / (close - open)).collect(),
+            values.drain(seen).collect(),
+        )
     }
 
     /// Makes the one shape that a shutter of no length sees.

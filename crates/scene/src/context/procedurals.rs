@@ -19,7 +19,10 @@ const USUAL_DEPTH: usize = 8;
 const MOST_DEEP_EXPANSIONS: usize = 1 << 18;
 
 pub enum Recipe {
-    Blobby(Blobby),
+    Blobby {
+        times: Vec<f32>,
+        keys: Vec<Blobby>,
+    },
     Archive(String),
     /// The first reply is kept, so that every expansion is the same.
     Program {
@@ -159,7 +162,10 @@ impl Context<'_> {
 
     fn follow(&mut self, recipe: &Recipe, detail: f32, origin: &dyn Origin) -> Outcome {
         match recipe {
-            Recipe::Blobby(blobby) => self.add_object(Content::Shape(Arc::new(blobby.polygonise(detail)))),
+            Recipe::Blobby { times, keys } => {
+                let shapes = Blobby::polygonise_keys(keys, detail).into_iter().map(Arc::new).collect();
+                self.add_object(Content::of_keys(times.clone(), shapes))
+            }
             Recipe::Archive(name) => self.read_archive(name, origin),
             Recipe::Program { command, data, reply } => {
                 let name = command.join(" ");
