@@ -1,4 +1,4 @@
-//! Martin Newell's teapot, upright along z with its spout towards +x, and with the customary base.
+//! Martin Newell's teapot, upright along z with its spout towards +x, and closed by a flat base.
 //!
 //! The body, the lid, the base and each half of the spout and of the handle is a Bézier patch mesh
 //! with its own unit square of u and v.
@@ -17,7 +17,7 @@ const LID: [[f32; 2]; 7] =
     [[1.3, 2.25], [1.3, 2.4], [0.4, 2.4], [0.2, 2.55], [0.0, 2.7], [0.8, 3.0], [0.0, 3.0]];
 
 /// From the middle to the foot.
-const BASE: [[f32; 2]; 4] = [[0.0, -0.15], [1.425, -0.15], [1.5, -0.075], [1.5, 0.0]];
+const BASE: [[f32; 2]; 4] = [[0.0, 0.0], [0.5, 0.0], [1.0, 0.0], [1.5, 0.0]];
 
 /// Cross-sections: the x and z of one side, the x and z of the other, and how far they bulge in y.
 #[rustfmt::skip]

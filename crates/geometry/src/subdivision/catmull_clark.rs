@@ -63,3 +63,17 @@ pub(super) fn bezier(rings: &[Ring]) -> [DVec4; 16] {
     }
     control
 }
+
+/// Turns the vertices of a uniform bicubic B-spline into its Bézier points.
+pub(super) fn convert_b_spline(control: &mut [DVec4; 16]) {
+    for (stride, starts) in [(1, [0, 4, 8, 12]), (4, [0, 1, 2, 3])] {
+        for start in starts {
+            let (i, j, k, l) = (start, start + stride, start + 2 * stride, start + 3 * stride);
+            let (a, b, c, d) = (control[i], control[j], control[k], control[l]);
+            control[i] = (a + c + b * 4.0) * (1.0 / 6.0);
+            control[j] = (b + b + c) * (1.0 / 3.0);
+            control[k] = (c + c + b) * (1.0 / 3.0);
+            control[l] = (b + d + c * 4.0) * (1.0 / 6.0);
+        }
+    }
+}

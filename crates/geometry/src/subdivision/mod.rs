@@ -152,6 +152,14 @@ impl ControlMesh {
         if let Some(root) = tree.upgrade() {
             return Face::Subdivision(Subdivision::new(self.scheme, root));
         }
+        if self.scheme == Scheme::CatmullClark
+            && !self.split
+            && let Some(grid) = self.topology.smooth_grid(self.first_corners[index] as usize)
+        {
+            let mut control = std::array::from_fn(|place| value(grid[place] as usize).extend(1.0));
+            catmull_clark::convert_b_spline(&mut control);
+            return Face::Net(Net::bezier([4, 4], Control::from_buf(control)));
+        }
         let rings = self.rings(index, value);
         if self.scheme == Scheme::CatmullClark && rings.iter().all(|ring| ring.is_regular(self.scheme)) {
             return Face::Net(Net::bezier([4, 4], Control::from_buf(catmull_clark::bezier(&rings))));

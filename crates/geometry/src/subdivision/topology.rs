@@ -188,6 +188,28 @@ impl Topology {
         })
     }
 
+    /// In a mesh of quadrilaterals, the 4 by 4 vertices round the face that starts at `first`,
+    /// if each of its corners has four smooth edges. Most faces do, and this is far quicker than their rings.
+    pub fn smooth_grid(&self, first: usize) -> Option<[u32; 16]> {
+        // For each corner: its place, then those of the rest of the face diagonally across it.
+        const PLACES: [[usize; 4]; 4] = [[5, 4, 0, 1], [6, 2, 3, 7], [10, 11, 15, 14], [9, 13, 12, 8]];
+        let along = |corner: usize, steps: usize| (corner & !3) | ((corner + steps) & 3);
+        let turn =
+            |corner: usize| self.twin(along(corner, 3)).filter(|&twin| self.edge_sharpness[twin] == 0.0);
+        let mut grid = [0; 16];
+        for (corner, places) in (first..).zip(PLACES) {
+            let diagonal = turn(turn(corner)?)?;
+            let smooth = self.vertex_sharpness[self.vertices[corner] as usize] == 0.0;
+            if !smooth || diagonal == corner || turn(turn(diagonal)?)? != corner {
+                return None;
+            }
+            for (steps, place) in places.into_iter().enumerate() {
+                grid[place] = self.vertices[along(diagonal, steps)];
+            }
+        }
+        Some(grid)
+    }
+
     /// The ring at a corner, over any values of the vertices.
     pub fn ring(&self, first: usize, value: &dyn Fn(usize) -> DVec3) -> Ring {
         let at = |corner: usize| value(self.vertices[corner] as usize);
