@@ -128,8 +128,8 @@ impl Declarations {
 
     /// The declaration that a token holds or names, if any.
     pub fn find(&self, token: &str) -> Result<Option<Declaration>, Diagnostic> {
-        let token = token.trim();
-        if token.contains([' ', '\t', '\n', '[']) {
+        let token = token.trim_ascii();
+        if token.bytes().any(|byte| byte.is_ascii_whitespace() || byte == b'[') {
             return Declaration::parse(token).map(Some);
         }
         Ok(self.0.get(token).cloned())

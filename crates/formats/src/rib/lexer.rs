@@ -56,7 +56,7 @@ pub struct Lexer<'a> {
     parallel: bool,
     decoder: Decoder,
     array: ArrayBuilder,
-    /// The request that an unclosed array ran into.
+    /// A request that was read too early.
     pending: Option<Token>,
 }
 
@@ -81,6 +81,10 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    pub fn put_back(&mut self, token: Token) {
+        self.pending = Some(token);
+    }
+
     fn fill_array(&mut self) -> Result<(), Fault> {
         while self.array.len() <= LONGEST_ARRAY {
             if self.window.peek().is_some_and(|byte| byte < binary::FIXED_POINT) {
@@ -97,7 +101,7 @@ impl<'a> Lexer<'a> {
                 Token::Unknown(word) => return Err(not_a_number(word.as_bytes())),
                 Token::End => return Err(Fault::new("the file ends inside an array")),
                 token => {
-                    self.pending = Some(token);
+                    self.put_back(token);
                     return Err(Fault::new("an array is not closed").with_note("add `]` before this"));
                 }
             }
@@ -152,6 +156,7 @@ impl<'a> Lexer<'a> {
     }
 }
 
+#[inline]
 fn is_in_word(byte: u8) -> bool {
     byte > b' ' && byte < binary::FIXED_POINT && !matches!(byte, b'"' | b'#' | b'[' | b']')
 }

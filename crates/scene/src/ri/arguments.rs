@@ -229,7 +229,7 @@ impl Argument for Numbers {
 
 impl Argument for Parameters {
     fn take(arguments: &mut Arguments<'_>) -> Result<Self, ArgumentError> {
-        let mut list = Vec::new();
+        let mut list = Vec::with_capacity(arguments.values.len() / 2);
         while let Some(token) = arguments.next() {
             let Value::String(token) = token else {
                 return Err(arguments.needs("a name before each value"));

@@ -32,10 +32,10 @@ macro_rules! requests {
             }
 
             pub fn named(name: &[u8]) -> Option<Self> {
-                match str::from_utf8(name).ok()? {
-                    $(stringify!($name) => Some(Self::$name),)*
-                    _ => None,
-                }
+                $(if name == stringify!($name).as_bytes() {
+                    return Some(Self::$name);
+                })*
+                None
             }
 
             /// The names of the arguments, in order.
