@@ -1,0 +1,9 @@
+//! The Reyes hider, tested through whole scenes whose right image follows from mathematics.
+
+mod blur;
+mod displacement;
+mod matrix;
+mod repeatable;
+mod stage;
+mod visibility;
+mod watertight;
