@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use fearless_simd::{Level, dispatch, f32x4, i32x4, prelude::*};
 use fearless_simd_macros::simd;
-use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{IVec4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 use tomales_geometry::Coverage;
 use tomales_geometry::dice::{Blend, Grid, Sites};
@@ -26,6 +26,9 @@ const LARGE_BLUR: f32 = 10.0;
 /// The bytes of a vertex and its micropolygon, roughly, before or after shading.
 const VERTEX_BYTES: usize = 80;
 
+/// So many micropolygons in a row are tested against a bucket together.
+pub const RUN: usize = 16;
+
 /// A grid that is ready to be sampled.
 pub struct Busted {
     pub subject: Arc<Subject>,
@@ -35,18 +38,27 @@ pub struct Busted {
     pub positions: SmallVec<[Vec<Vec3>; 1]>,
     pub micropolygons: Vec<[u16; 4]>,
     pub radii: Vec<f32>,
-    pub candidates: Candidates,
+    pub reach: Reach,
     /// The surface parameters of each vertex, if a trim curve crosses the grid.
     pub trim_parameters: Vec<Vec2>,
     unshaded: Mutex<Option<Unshaded>>,
     shading: OnceLock<Shading>,
 }
 
-pub enum Candidates {
-    /// The cells of each micropolygon as `[left, top, -right, -bottom]`, so that one maximum clips them.
-    Cells(Vec<[i32; 4]>),
+/// What a grid's samples are looked for with.
+pub enum Reach {
+    Footprints(Footprints),
     /// The bounds of the whole grid at each time key.
     Swept(SmallVec<[Bounds; 2]>),
+}
+
+/// Rectangles of cells are `[left, top, -right, -bottom]`, so that one maximum clips them.
+pub struct Footprints {
+    /// For each micropolygon.
+    pub cells: Vec<[i32; 4]>,
+    pub nearest: Vec<f32>,
+    /// For each [`RUN`] of micropolygons.
+    pub runs: Vec<[i32; 4]>,
 }
 
 /// What only shading needs.
@@ -60,8 +72,15 @@ pub struct Unshaded {
 #[derive(Default)]
 pub struct Room {
     pose: Vec<Vec3>,
+    projection: Projection,
+}
+
+#[derive(Default)]
+struct Projection {
     /// For each vertex, the least `[x, y, -x, -y]` in cells that blur takes it to.
     reach: Vec<Vec4>,
+    /// For each vertex, its least depth.
+    nearest: Vec<f32>,
 }
 
 impl Busted {
@@ -78,7 +97,7 @@ impl Busted {
         if let Some(probed) = &subject.probed {
             probed.note_move(grid.furthest_move);
         }
-        let (mut extent, candidates) = bound(&grid, subject, optics, room);
+        let (mut extent, reach) = bound(&grid, subject, optics, room);
         if subject.surrounds_eye {
             extent.nearest = UNHIDDEN;
         }
@@ -95,7 +114,7 @@ impl Busted {
             positions,
             micropolygons,
             radii,
-            candidates,
+            reach,
             trim_parameters,
             unshaded: Mutex::new(Some(Unshaded { sites, blends, messages })),
             shading: OnceLock::new(),
@@ -135,90 +154,110 @@ fn trim(grid: &Grid, subject: &Subject) -> Option<Vec<Vec2>> {
     }
 }
 
-fn bound(grid: &Grid, subject: &Subject, optics: &Optics, room: &mut Room) -> (Extent, Candidates) {
-    let motion = &subject.motion;
-    let widest = grid.radii.iter().copied().fold(0.0, f32::max);
-    room.reach.clear();
-    room.reach.resize(grid.positions[0].len(), Vec4::INFINITY);
+fn bound(grid: &Grid, subject: &Subject, optics: &Optics, room: &mut Room) -> (Extent, Reach) {
+    let (motion, Room { pose, projection }) = (&subject.motion, room);
+    let widest = grid.radii.iter().copied().fold(0.0, f32::max) * Vec3::new(1.0, 1.0, 0.0);
+    projection.clear(grid);
     let keys: SmallVec<[Bounds; 2]> = (0..motion.times.len())
-        .map(|key| {
-            project(motion.pose(key, &grid.positions, &mut room.pose), &grid.radii, optics, &mut room.reach)
-        })
-        .map(|Bounds { min, max }| Bounds {
-            min: min - Vec3::new(widest, widest, 0.0),
-            max: max + Vec3::new(widest, widest, 0.0),
-        })
+        .map(|key| projection.add(motion.pose(key, &grid.positions, pose), &grid.radii, optics))
+        .map(|Bounds { min, max }| Bounds { min: min - widest, max: max + widest })
         .collect();
     let whole = keys.iter().copied().fold(Bounds::EMPTY, Bounds::union);
     let (blurred, crosses_near) = (!motion.is_still() || optics.lens_radius > 0.0, whole.min.z < optics.near);
     if whole.max.z < optics.near || whole.min.z > optics.far || (blurred && crosses_near) {
-        return (optics.bound_moving(&keys), Candidates::Swept(keys));
+        return (optics.bound_moving(&keys), Reach::Swept(keys));
     }
-    let mut cells = dispatch!(Level::new(), simd => cells_of(simd, &grid.micropolygons, &room.reach));
+    let nearest = nearest_depth(whole.min.z, whole.max.z);
+    let mut footprints = projection.footprints(grid, whole.min.z - nearest);
     if crosses_near {
-        for (cells, corners) in cells.iter_mut().zip(&grid.micropolygons) {
+        for (cells, corners) in footprints.cells.iter_mut().zip(&grid.micropolygons) {
             let corners = corners.map(|vertex| grid.positions[0][usize::from(vertex)]);
             if corners.iter().any(|corner| corner.z < optics.near) {
                 *cells = cut_at_near(corners, optics);
             }
         }
+        footprints.runs = footprints.cells.chunks(RUN).map(enclosing).collect();
     }
-    let [left, top, right, bottom] =
-        cells.iter().fold([i32::MAX; 4], |all, one| std::array::from_fn(|i| all[i].min(one[i])));
-    let extent = Extent {
-        cells: Rect { left, top, right: -right, bottom: -bottom },
-        nearest: nearest_depth(whole.min.z, whole.max.z),
-    };
+    let [left, top, right, bottom] = enclosing(&footprints.runs);
+    let extent = Extent { cells: Rect { left, top, right: -right, bottom: -bottom }, nearest };
     if blurred {
-        room.reach.fill(Vec4::INFINITY);
-        project(
-            motion.pose(0, &grid.positions, &mut room.pose),
-            &grid.radii,
-            &Optics { lens_radius: 0.0, ..*optics },
-            &mut room.reach,
-        );
-        let sharp = dispatch!(Level::new(), simd => cells_of(simd, &grid.micropolygons, &room.reach));
-        if work(&cells) * (keys.len() - 1).max(1) as f32 > LARGE_BLUR * work(&sharp) {
-            return (extent, Candidates::Swept(keys));
+        projection.clear(grid);
+        projection.add(motion.pose(0, &grid.positions, pose), &grid.radii, &Optics { lens_radius: 0.0, ..*optics });
+        let stretches = (keys.len() - 1).max(1) as f32;
+        if work(&footprints.cells) * stretches > LARGE_BLUR * work(&projection.footprints(grid, 0.0).cells) {
+            return (extent, Reach::Swept(keys));
         }
     }
-    (extent, Candidates::Cells(cells))
+    (extent, Reach::Footprints(footprints))
+}
+
+fn enclosing(cells: &[[i32; 4]]) -> [i32; 4] {
+    cells.iter().fold(IVec4::splat(REMOTE as i32), |all, &one| all.min(one.into())).into()
 }
 
 /// The candidate samples of all micropolygons.
 fn work(cells: &[[i32; 4]]) -> f32 {
-    cells
-        .iter()
-        .map(|cells| cells.map(|side| side as f32))
-        .map(|[left, top, right, bottom]| (left + right) * (top + bottom))
-        .sum()
+    cells.iter().map(|&[left, top, right, bottom]| (left + right) as f32 * (top + bottom) as f32).sum()
 }
 
-/// Lowers `reach` to hold the vertices, and returns their bounds.
-fn project(positions: &[Vec3], radii: &[f32], optics: &Optics, reach: &mut [Vec4]) -> Bounds {
-    let both_ways = |vector: Vec2| Vec4::new(vector.x, vector.y, -vector.x, -vector.y);
-    let (scale, offset) = (both_ways(optics.scale), both_ways(optics.offset) - optics.slack);
-    let (mut least, mut greatest) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
-    for (vertex, (position, reach)) in positions.iter().zip(reach).enumerate() {
-        let radius =
-            optics.lens_radius * optics.defocus(position.z).abs() + radii.get(vertex).unwrap_or(&0.0);
-        let point = position.extend(0.0);
-        let spread = glam::Vec4Swizzles::xyxy(point) * scale - scale.abs() * radius;
-        *reach = (spread / optics.w(position.z) + offset).min(*reach);
-        (least, greatest) = (point.min(least), point.max(greatest));
+impl Projection {
+    fn clear(&mut self, grid: &Grid) {
+        self.reach.clear();
+        self.reach.resize(grid.positions[0].len(), Vec4::INFINITY);
+        self.nearest.clear();
+        self.nearest.resize(self.reach.len(), f32::INFINITY);
     }
-    Bounds { min: least.truncate(), max: greatest.truncate() }
+
+    /// Takes in one pose of the vertices, and returns their bounds.
+    fn add(&mut self, positions: &[Vec3], radii: &[f32], optics: &Optics) -> Bounds {
+        let both_ways = |vector: Vec2| Vec4::new(vector.x, vector.y, -vector.x, -vector.y);
+        let (scale, offset) = (both_ways(optics.scale), both_ways(optics.offset) - optics.slack);
+        let (mut least, mut greatest) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
+        let is_sharp = optics.lens_radius == 0.0 && radii.is_empty();
+        for (vertex, ((position, reach), nearest)) in positions.iter().zip(&mut self.reach).zip(&mut self.nearest).enumerate() {
+            let point = position.extend(0.0);
+            let mut spread = point.xyxy() * scale;
+            if !is_sharp {
+                spread -= scale.abs() * (optics.lens_radius * optics.defocus(position.z).abs() + radii.get(vertex).unwrap_or(&0.0));
+            }
+            *reach = (spread / optics.w(position.z) + offset).min(*reach);
+            *nearest = lesser(position.z, *nearest);
+            (least, greatest) = (point.min(least), point.max(greatest));
+        }
+        Bounds { min: least.truncate(), max: greatest.truncate() }
+    }
+
+    /// Depths are lessened by `rounding`.
+    fn footprints(&self, grid: &Grid, rounding: f32) -> Footprints {
+        dispatch!(Level::new(), simd => footprints(simd, self, &grid.micropolygons, rounding))
+    }
+}
+
+/// One instruction, unlike `f32::min`.
+#[inline(always)]
+fn lesser(a: f32, b: f32) -> f32 {
+    if a < b { a } else { b }
 }
 
 #[simd]
-fn cells_of<S: Simd>(simd: S, micropolygons: &[[u16; 4]], reach: &[Vec4]) -> Vec<[i32; 4]> {
-    let mut cells = vec![[0; 4]; micropolygons.len()];
-    for (cells, &[a, b, c, d]) in cells.iter_mut().zip(micropolygons) {
-        let at = |vertex: u16| reach[usize::from(vertex)];
-        let least = at(a).min(at(b)).min(at(c).min(at(d))).min(Vec4::splat(REMOTE)).max(Vec4::splat(-REMOTE));
-        *cells = f32x4::load_array(simd, least.to_array()).floor().to_int::<i32x4<S>>().to_array();
+fn footprints<S: Simd>(simd: S, projection: &Projection, micropolygons: &[[u16; 4]], rounding: f32) -> Footprints {
+    let count = micropolygons.len();
+    let (mut cells, mut nearest, mut runs) = (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count.div_ceil(RUN)));
+    let (reach, depths) = (&projection.reach[..], &projection.nearest[..projection.reach.len()]);
+    for members in micropolygons.chunks(RUN) {
+        let (mut run, mut run_cells, mut run_nearest) = (i32x4::splat(simd, REMOTE as i32), [[0; 4]; RUN], [0.0; RUN]);
+        for ((&[a, b, c, d], cells), nearest) in members.iter().zip(&mut run_cells).zip(&mut run_nearest) {
+            let [a, b, c, d] = [usize::from(a), usize::from(b), usize::from(c), usize::from(d)];
+            let least = reach[a].min(reach[b]).min(reach[c].min(reach[d]));
+            let least = f32x4::load_array(simd, least.to_array()).min(REMOTE).max(-REMOTE).floor().to_int::<i32x4<S>>();
+            (run, *cells) = (run.min(least), least.to_array());
+            *nearest = lesser(lesser(depths[a], depths[b]), lesser(depths[c], depths[d])) - rounding;
+        }
+        cells.extend_from_slice(&run_cells[..members.len()]);
+        nearest.extend_from_slice(&run_nearest[..members.len()]);
+        runs.push(run.to_array());
     }
-    cells
+    Footprints { cells, nearest, runs }
 }
 
 /// The cells of the part of a micropolygon that lies beyond the near plane.

@@ -100,6 +100,7 @@ impl VisiblePoints {
         lists.first_depths.resize(if frame.wants_midpoint { self.plane_size } else { 0 }, frame.optics.far);
     }
 
+    #[inline]
     pub fn depths(&self) -> &[f32] {
         &self.planes[DEPTH * self.plane_size..][..self.plane_size]
     }

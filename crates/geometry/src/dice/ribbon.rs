@@ -15,7 +15,7 @@ use super::{Dicer, Displace, GRID_POINTS, Grid, Part, Piece, Refined, Sites};
 use crate::{Class, Curves, Domain, Form, Segment, Vertices};
 
 /// A segment up to this many panels long is cut at once, with no further measuring.
-const MOST_PARTS: usize = 4;
+const MOST_PARTS: usize = 8;
 /// The split limit: a parameter interval this short is diced, however long it looks.
 const SHORTEST: f64 = 1.0 / (1 << 18) as f64;
 

@@ -9,6 +9,7 @@ mod groups;
 mod hit;
 mod record;
 mod scan;
+mod screen;
 
 use glam::Vec3;
 
@@ -16,8 +17,9 @@ use self::descend::GridTree;
 use self::groups::Groups;
 use self::hit::Test;
 use self::record::Recorder;
+use self::screen::{Candidate, screen};
 use crate::bound::Sweep;
-use crate::bust::{Busted, Candidates};
+use crate::bust::{Busted, Reach};
 use crate::frame::Frame;
 use crate::pattern::Pattern;
 use crate::shade::Shading;
@@ -28,6 +30,7 @@ pub struct Sampler {
     pattern: Pattern,
     groups: Groups,
     tree: GridTree,
+    candidates: Vec<Candidate>,
     poses: [Vec<Vec3>; 2],
 }
 
@@ -55,7 +58,14 @@ impl Sampler {
         self.groups.select(sweep, &frame.optics).is_empty()
     }
 
-    /// Records the grid's hits. With no `shading`, only tells whether there would be any.
+    /// Takes up a grid, and tells whether any of it may show.
+    pub fn screen(&mut self, grid: &Busted, points: &VisiblePoints, frame: &Frame) -> bool {
+        let Reach::Footprints(footprints) = &grid.reach else { return true };
+        screen(footprints, Test::new(grid, frame).bias, points, &mut self.candidates);
+        !self.candidates.is_empty()
+    }
+
+    /// Records the hits of the grid that was last screened. With no `shading`, only tells whether there would be any.
     pub fn sample(
         &mut self,
         grid: &Busted,
@@ -69,7 +79,7 @@ impl Sampler {
         if blurred || grid.subject.object.presence != [0.0, 1.0] {
             self.pattern.make_blur(points.cells, points.stride, frame);
         }
-        if let Candidates::Swept(_) = grid.candidates {
+        if let Reach::Swept(_) = grid.reach {
             self.groups.make(&mut self.pattern, points, frame);
         }
         let mut recorder = Recorder::new(grid, shading, &self.pattern, points, frame);
@@ -77,7 +87,7 @@ impl Sampler {
         (0..last.max(1)).any(|start| {
             let end = last.min(start + 1);
             let times = if last == 0 { [0.0, 1.0] } else { [motion.times[start], motion.times[end]] };
-            if let Candidates::Swept(keys) = &grid.candidates {
+            if let Reach::Swept(keys) = &grid.reach {
                 let sweep = Sweep::between([keys[start], keys[end]], times);
                 if !self.groups.gather(&sweep, &Test::new(grid, frame)) {
                     return false;
@@ -87,9 +97,9 @@ impl Sampler {
             let poses =
                 [motion.pose(start, &grid.positions, first), motion.pose(end, &grid.positions, second)];
             let stretch = Stretch { grid, poses, times, test: Test::new(grid, frame) };
-            match &grid.candidates {
-                Candidates::Cells(cells) => scan::scan(&stretch, cells, blurred, &mut recorder),
-                Candidates::Swept(_) => self.tree.descend(&stretch, &mut self.groups, &mut recorder),
+            match &grid.reach {
+                Reach::Footprints(_) => scan::scan(&stretch, &self.candidates, blurred, &mut recorder),
+                Reach::Swept(_) => self.tree.descend(&stretch, &mut self.groups, &mut recorder),
             }
             .is_err()
         })
