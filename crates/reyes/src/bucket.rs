@@ -129,9 +129,11 @@ impl<'a, 'tree> Worker<'a, 'tree> {
     /// A grid is shaded only once one of its samples survives.
     fn shade_and_sample(&mut self, extent: &Extent, grid: &Busted) {
         self.tally.enter(Stage::Sample);
-        if self.sampler.screen(grid, &self.points, self.frame) && (grid.is_shaded() || self.sampler.sample(grid, None, &mut self.points, self.frame)) {
+        if self.sampler.screen(grid, &self.points, self.frame)
+            && (grid.is_shaded() || self.sampler.sample(grid, None, &mut self.points, self.frame))
+        {
             self.tally.enter(Stage::Shade);
-            let shading = grid.shading(self.frame, &mut self.tools.workspace, &mut self.tally);
+            let shading = grid.shading(self.frame, &mut self.tools, &mut self.tally);
             self.tally.enter(Stage::Sample);
             self.sampler.sample(grid, Some(shading), &mut self.points, self.frame);
             self.pyramid.touch(&extent.cells, &self.points);

@@ -11,12 +11,13 @@ use smallvec::SmallVec;
 use tomales_geometry::Coverage;
 use tomales_geometry::dice::{Blend, Grid, Sites};
 use tomales_math::{Bounds, Rect};
-use tomales_shading::{Messages, Workspace};
+use tomales_shading::Messages;
 
 use crate::bound::{Extent, REMOTE, UNHIDDEN, nearest_depth};
 use crate::frame::{Frame, Optics};
 use crate::schedule::lock;
 use crate::shade::{Shading, shade};
+use crate::split::Tools;
 use crate::statistics::{Counter, Tally};
 use crate::subject::Subject;
 
@@ -125,12 +126,12 @@ impl Busted {
         self.shading.get().is_some()
     }
 
-    pub fn shading(&self, frame: &Frame, workspace: &mut Workspace, tally: &mut Tally) -> &Shading {
+    pub fn shading(&self, frame: &Frame, tools: &mut Tools, tally: &mut Tally) -> &Shading {
         self.shading.get_or_init(|| {
             let unshaded = lock(&self.unshaded).take().expect("a grid is shaded once");
             tally.count(Counter::ShadedGrids, 1);
             tally.count(Counter::ShadedPoints, unshaded.sites.len());
-            shade(unshaded, self, frame, workspace)
+            shade(unshaded, self, frame, tools)
         })
     }
 }
@@ -182,7 +183,11 @@ fn bound(grid: &Grid, subject: &Subject, optics: &Optics, room: &mut Room) -> (E
     let extent = Extent { cells: Rect { left, top, right: -right, bottom: -bottom }, nearest };
     if blurred {
         projection.clear(grid);
-        projection.add(motion.pose(0, &grid.positions, pose), &grid.radii, &Optics { lens_radius: 0.0, ..*optics });
+        projection.add(
+            motion.pose(0, &grid.positions, pose),
+            &grid.radii,
+            &Optics { lens_radius: 0.0, ..*optics },
+        );
         let stretches = (keys.len() - 1).max(1) as f32;
         if work(&footprints.cells) * stretches > LARGE_BLUR * work(&projection.footprints(grid, 0.0).cells) {
             return (extent, Reach::Swept(keys));
@@ -214,11 +219,15 @@ impl Projection {
         let (scale, offset) = (both_ways(optics.scale), both_ways(optics.offset) - optics.slack);
         let (mut least, mut greatest) = (Vec4::INFINITY, Vec4::NEG_INFINITY);
         let is_sharp = optics.lens_radius == 0.0 && radii.is_empty();
-        for (vertex, ((position, reach), nearest)) in positions.iter().zip(&mut self.reach).zip(&mut self.nearest).enumerate() {
+        for (vertex, ((position, reach), nearest)) in
+            positions.iter().zip(&mut self.reach).zip(&mut self.nearest).enumerate()
+        {
             let point = position.extend(0.0);
             let mut spread = point.xyxy() * scale;
             if !is_sharp {
-                spread -= scale.abs() * (optics.lens_radius * optics.defocus(position.z).abs() + radii.get(vertex).unwrap_or(&0.0));
+                spread -= scale.abs()
+                    * (optics.lens_radius * optics.defocus(position.z).abs()
+                        + radii.get(vertex).unwrap_or(&0.0));
             }
             *reach = (spread / optics.w(position.z) + offset).min(*reach);
             *nearest = lesser(position.z, *nearest);
@@ -240,16 +249,27 @@ fn lesser(a: f32, b: f32) -> f32 {
 }
 
 #[simd]
-fn footprints<S: Simd>(simd: S, projection: &Projection, micropolygons: &[[u16; 4]], rounding: f32) -> Footprints {
+fn footprints<S: Simd>(
+    simd: S,
+    projection: &Projection,
+    micropolygons: &[[u16; 4]],
+    rounding: f32,
+) -> Footprints {
     let count = micropolygons.len();
-    let (mut cells, mut nearest, mut runs) = (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count.div_ceil(RUN)));
+    let (mut cells, mut nearest, mut runs) =
+        (Vec::with_capacity(count), Vec::with_capacity(count), Vec::with_capacity(count.div_ceil(RUN)));
     let (reach, depths) = (&projection.reach[..], &projection.nearest[..projection.reach.len()]);
     for members in micropolygons.chunks(RUN) {
-        let (mut run, mut run_cells, mut run_nearest) = (i32x4::splat(simd, REMOTE as i32), [[0; 4]; RUN], [0.0; RUN]);
+        let (mut run, mut run_cells, mut run_nearest) =
+            (i32x4::splat(simd, REMOTE as i32), [[0; 4]; RUN], [0.0; RUN]);
         for ((&[a, b, c, d], cells), nearest) in members.iter().zip(&mut run_cells).zip(&mut run_nearest) {
             let [a, b, c, d] = [usize::from(a), usize::from(b), usize::from(c), usize::from(d)];
             let least = reach[a].min(reach[b]).min(reach[c].min(reach[d]));
-            let least = f32x4::load_array(simd, least.to_array()).min(REMOTE).max(-REMOTE).floor().to_int::<i32x4<S>>();
+            let least = f32x4::load_array(simd, least.to_array())
+                .min(REMOTE)
+                .max(-REMOTE)
+                .floor()
+                .to_int::<i32x4<S>>();
             (run, *cells) = (run.min(least), least.to_array());
             *nearest = lesser(lesser(depths[a], depths[b]), lesser(depths[c], depths[d])) - rounding;
         }

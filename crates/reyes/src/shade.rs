@@ -4,11 +4,12 @@ use glam::{Vec3, Vec3A};
 use tomales_geometry::dice::{self, Blend, Displace, Sites};
 use tomales_geometry::{Class, Form, Type};
 use tomales_math::hash;
-use tomales_shading::{Axis, Batch, Filled, Input, Plane, Workspace, stride};
+use tomales_shading::{Axis, Batch, Filled, Input, Plane, stride};
 
 use crate::bust::{Busted, Unshaded};
 use crate::displace::Displacer;
 use crate::frame::Frame;
+use crate::split::Tools;
 use crate::subject::Subject;
 
 /// The results of shading, for each vertex of a grid.
@@ -20,7 +21,8 @@ pub struct Shading {
     pub extras: Vec<Vec<f32>>,
 }
 
-pub fn shade(unshaded: Unshaded, grid: &Busted, frame: &Frame, workspace: &mut Workspace) -> Shading {
+pub fn shade(unshaded: Unshaded, grid: &Busted, frame: &Frame, tools: &mut Tools) -> Shading {
+    let Tools { workspace, dicing, .. } = tools;
     let Unshaded { mut sites, blends, mut messages } = unshaded;
     let (subject, count) = (&*grid.subject, sites.len());
     let (material, needs) = (&subject.object.material, subject.object.material.needs());
@@ -52,11 +54,13 @@ pub fn shade(unshaded: Unshaded, grid: &Busted, frame: &Frame, workspace: &mut W
         Blend::extend(&blends, &mut values);
         values
     };
-    Shading {
+    let shading = Shading {
         colors: interleave(shaded.color, count, &blends),
         opacities: if is_opaque { Vec::new() } else { interleave(shaded.opacity, count, &blends) },
         extras: shaded.extras().map(extra).collect(),
-    }
+    };
+    dicing.recycle(sites);
+    shading
 }
 
 /// Whether an object is known to be opaque without shading it.

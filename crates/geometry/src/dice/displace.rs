@@ -7,7 +7,7 @@ use glam::Vec3;
 use tomales_math::hash::Stream;
 
 use super::sites::{Axis, Layout, set_vector, vector_at, vectors};
-use super::{Dicer, POSITIONS, Sites};
+use super::{Dicer, POSITIONS, Scratch, Sites};
 use crate::{Face, Vertices, Wanted};
 
 /// A displacement shader.
@@ -31,7 +31,11 @@ pub struct Displacement {
 }
 
 /// Points on one face.
-type Run<'a> = (u32, &'a [[f64; 2]]);
+pub(super) struct Run<'a> {
+    pub index: u32,
+    pub face: &'a Face,
+    pub parameters: &'a [[f64; 2]],
+}
 
 impl Displacement {
     pub(super) fn is_near_eye(&self, point: Vec3) -> bool {
@@ -109,28 +113,24 @@ impl Dicer {
     }
 
     /// Appends the positions, after displacement, of points that have no lattice around them.
-    pub(super) fn scattered_positions(
+    pub(super) fn scattered_positions<'a>(
         &self,
         key: usize,
-        runs: &[Run],
+        runs: impl Iterator<Item = Run<'a>>,
         shader: &mut dyn Displace,
+        scratch: &mut Scratch,
         out: &mut Vec<Vec3>,
     ) {
-        let count = runs.iter().map(|(_, parameters)| parameters.len()).sum();
         let Some(displacement) = self.displacement else {
-            let mut vertices =
-                Vertices { position: [(); 3].map(|()| Vec::with_capacity(count + 8)), ..Vertices::default() };
-            for &(face, parameters) in runs {
-                self.face(key, face).evaluate_points(parameters, POSITIONS, &mut vertices);
-            }
-            out.extend(vectors(&vertices.position));
+            scratch.probes.clear();
+            runs.for_each(|run| run.face.evaluate_points(run.parameters, POSITIONS, &mut scratch.probes));
+            out.extend(vectors(&scratch.probes.position));
             return;
         };
-        let mut sites = Sites::with_capacity(key, count, self.wanted());
-        for &(index, parameters) in runs {
-            let face = self.face(key, index);
+        let mut sites = scratch.sites(key, 0);
+        for Run { index, face, parameters } in runs {
             if displacement.uses_neighbours {
-                self.push_with_neighbours(&mut sites, index, &face, parameters);
+                self.push_with_neighbours(&mut sites, index, face, parameters);
             } else {
                 face.evaluate_points(parameters, self.wanted(), &mut sites.vertices);
                 sites.push_scattered(index, parameters, Layout::Scattered);
@@ -140,11 +140,11 @@ impl Dicer {
         let before = sites.vertices.position.clone();
         shader.displace_positions(self, &mut sites);
         hold(&mut sites, &before, displacement.bound);
-        for (span, (_, parameters)) in sites.spans.iter().zip(runs) {
-            out.extend(
-                span.points().take(parameters.len()).map(|index| vector_at(&sites.vertices.position, index)),
-            );
+        for span in &sites.spans {
+            let count = span.points().len() / if span.layout == Layout::Offset { 3 } else { 1 };
+            out.extend(span.points().take(count).map(|index| vector_at(&sites.vertices.position, index)));
         }
+        scratch.recycle(sites);
     }
 
     /// Adds points with two neighbours each, a shading step away. On the rim of a face the next

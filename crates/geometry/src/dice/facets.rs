@@ -3,12 +3,14 @@
 //! Each triangle is cut by a ready pattern, chosen by the rates of its three edges. Those are the
 //! rates that [`super::edge`] gives a straight edge, so facets and panels meet without cracks.
 
+use std::sync::Arc;
+
 use glam::{DVec3, Vec3};
 use tomales_math::Bounds;
 
 use super::cluster::Pack;
 use super::sites::{Layout, extend_planes};
-use super::{Dicer, Grid, Part, Piece, Scratch, Sites, edge};
+use super::{Dicer, Grid, Part, Piece, Scratch, edge};
 use crate::{Form, Mesh};
 
 /// Edges of up to `2 ^ (LEVELS - 1)` segments have patterns.
@@ -33,8 +35,8 @@ struct Pattern {
     micropolygons: Vec<[u16; 4]>,
 }
 
-#[derive(Debug)]
-pub struct Patterns(Vec<Pattern>);
+#[derive(Clone, Debug)]
+pub struct Patterns(Arc<[Pattern]>);
 
 impl Default for Patterns {
     fn default() -> Self {
@@ -173,8 +175,9 @@ impl Dicer {
         large
     }
 
-    pub(super) fn dice_facets(&self, facets: &[Facet], scratch: &Scratch) -> Box<Grid> {
-        let pattern = |facet: &Facet| &scratch.patterns.0[usize::from(facet.pattern)];
+    pub(super) fn dice_facets(&self, facets: &[Facet], scratch: &mut Scratch) -> Box<Grid> {
+        let patterns = scratch.patterns.clone();
+        let pattern = |facet: &Facet| &patterns.0[usize::from(facet.pattern)];
         let count = facets.iter().map(|facet| pattern(facet).weights.len()).sum();
         let mut grid = Box::<Grid>::default();
         grid.micropolygons.reserve(facets.iter().map(|facet| pattern(facet).micropolygons.len()).sum());
@@ -186,7 +189,7 @@ impl Dicer {
         }
         for key in 0..self.keys.len() {
             let mesh = self.mesh(key);
-            let mut sites = Sites::with_capacity(key, count, self.wanted());
+            let mut sites = scratch.sites(key, count);
             sites.spans.reserve(facets.len());
             let mut positions = Vec::with_capacity(count);
             let mut normals = Vec::with_capacity(count);

@@ -97,6 +97,31 @@ pub struct Scratch {
     lengths: Vec<f32>,
     points: [Vec<Vec3>; 2],
     patterns: facets::Patterns,
+    faces: Vec<Face>,
+    spare: Vec<Sites>,
+}
+
+impl Scratch {
+    /// Takes back the points of a grid that has been shaded.
+    pub fn recycle(&mut self, mut sites: Sites) {
+        if self.spare.len() < 32 {
+            sites.clear();
+            self.spare.push(sites);
+        }
+    }
+
+    fn sites(&mut self, key: usize, count: usize) -> Sites {
+        let mut sites = self.spare.pop().unwrap_or_default();
+        // Evaluation writes whole vectors, past the last point.
+        sites
+            .vertices
+            .position
+            .iter_mut()
+            .chain(&mut sites.vertices.normal)
+            .for_each(|plane| plane.reserve_exact(count + 8));
+        sites.parameters.iter_mut().for_each(|plane| plane.reserve_exact(count));
+        Sites { key, ..sites }
+    }
 }
 
 impl Dicer {
@@ -138,8 +163,8 @@ impl Dicer {
             Part::Cluster(index) => self.split_cluster(*index, shader, scratch),
             Part::Patch(patch) => self.split_patch(patch, shader, scratch),
             Part::Strand { segment, domain } => self.split_strand(*segment, domain),
-            Part::Panels(panels) => return Refined::Diced(self.dice_panels(panels, shader)),
-            Part::Ribbons(panels) => return Refined::Diced(self.dice_ribbons(panels, shader)),
+            Part::Panels(panels) => return Refined::Diced(self.dice_panels(panels, shader, scratch)),
+            Part::Ribbons(panels) => return Refined::Diced(self.dice_ribbons(panels, shader, scratch)),
             Part::Facets(facets) => return Refined::Diced(self.dice_facets(facets, scratch)),
         };
         match refined {

@@ -1,13 +1,12 @@
 //! Dicing surfaces. A panel is a regular lattice of shading points over a patch, with a ring of
 //! border vertices that depend on the patch's edges alone.
 
-use smallvec::SmallVec;
-
+use super::displace::Run;
 use super::edge::Edge;
 use super::patch::{BOTTOM, LEFT, Patch, RIGHT, TOP};
 use super::sites::Steps;
 use super::stitch::Lattice;
-use super::{Dicer, Displace, Grid, Sites};
+use super::{Dicer, Displace, Grid, Scratch};
 use crate::Domain;
 
 #[derive(Clone, Debug)]
@@ -33,7 +32,7 @@ impl Panel {
     pub fn sliver(patch: &Patch, side: usize, depth: f32) -> Self {
         let mut domain = patch.domain;
         let share = 1.0 / f64::from(depth.max(1.0));
-        let [start, end] = if side % 2 == 0 { &mut domain.v } else { &mut domain.u };
+        let [start, end] = if matches!(side, BOTTOM | TOP) { &mut domain.v } else { &mut domain.u };
         match side {
             BOTTOM | LEFT => *end = *start + (*end - *start) * share,
             _ => *start = *end - (*end - *start) * share,
@@ -56,9 +55,11 @@ impl Panel {
         std::array::from_fn(|axis| {
             let ([start, end], before, after) = axes[axis];
             let step = (end - start) / (f64::from(self.cells[axis]) + inset(before) + inset(after));
-            (0..=self.cells[axis])
-                .map(|index| (start + step * (f64::from(index) + inset(before))).min(end))
-                .collect()
+            let (first, count) = (start + step * inset(before), usize::from(self.cells[axis]) + 1);
+            Steps::from_buf_and_len(
+                std::array::from_fn(|index| first + step * f64::from(index as i32)),
+                count,
+            )
         })
     }
 
@@ -119,36 +120,38 @@ impl Grid {
 }
 
 impl Dicer {
-    pub(super) fn dice_panels(&self, panels: &[Panel], shader: &mut dyn Displace) -> Box<Grid> {
+    pub(super) fn dice_panels(
+        &self,
+        panels: &[Panel],
+        shader: &mut dyn Displace,
+        scratch: &mut Scratch,
+    ) -> Box<Grid> {
         let (mut grid, parameters) = Grid::of_panels(panels);
-        let mut rest = &parameters[..];
-        let rings: SmallVec<[(u32, &[[f64; 2]]); 8]> = panels
-            .iter()
-            .map(|panel| {
-                let ring;
-                (ring, rest) = rest.split_at(panel.sides().into_iter().map(usize::from).sum());
-                (panel.element, ring)
-            })
-            .collect();
+        let mut faces = std::mem::take(&mut scratch.faces);
         for key in 0..self.keys.len() {
-            let mut sites = Sites::with_capacity(key, panels.iter().map(Panel::points).sum(), self.wanted());
-            for panel in panels {
+            faces.extend(panels.iter().map(|panel| self.face(key, panel.element)));
+            let mut sites = scratch.sites(key, panels.iter().map(Panel::points).sum());
+            for (panel, face) in panels.iter().zip(&faces) {
                 let steps = panel.steps();
-                self.face(key, panel.element).evaluate(
-                    &steps[0],
-                    &steps[1],
-                    self.wanted(),
-                    &mut sites.vertices,
-                );
+                face.evaluate(&steps[0], &steps[1], self.wanted(), &mut sites.vertices);
                 sites.push_lattice(panel.element, &steps);
             }
             self.orient(&mut sites);
             self.displace(&mut sites, shader);
             let mut positions = Vec::with_capacity(sites.len() + parameters.len());
             positions.extend(sites.positions());
-            self.scattered_positions(key, &rings, shader, &mut positions);
+
+            let mut rest = &parameters[..];
+            let rings = panels.iter().zip(&faces).map(|(panel, face)| {
+                let parameters;
+                (parameters, rest) = rest.split_at(panel.sides().into_iter().map(usize::from).sum());
+                Run { index: panel.element, face, parameters }
+            });
+            self.scattered_positions(key, rings, shader, scratch, &mut positions);
             grid.add_key(sites, positions);
+            faces.clear();
         }
+        scratch.faces = faces;
         grid
     }
 }

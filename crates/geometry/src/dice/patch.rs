@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::displace::Run;
 use super::edge::{Edge, Line, MOST_CELLS};
 use super::panel::{Border, Panel};
 use super::{Dicer, Displace, GRID_POINTS, POSITIONS, Part, Piece, Refined, Scratch};
@@ -137,7 +138,7 @@ impl Dicer {
         let face = self.face(0, patch.face);
         let survey = self.survey(patch, &face, shader, scratch);
         match survey.panel() {
-            Some(panel) => Refined::Diced(self.dice_panels(&[panel], shader)),
+            Some(panel) => Refined::Diced(self.dice_panels(&[panel], shader, scratch)),
             None => {
                 let mut pieces = Vec::with_capacity(2);
                 self.halve(&survey, &face, &mut pieces);
@@ -183,7 +184,7 @@ impl Dicer {
     ) -> Survey {
         let (us, vs) = (quarters(patch.domain.u), quarters(patch.domain.v));
         let mut positions = |face: &Face| -> [Vec3; 25] {
-            scratch.probes.position.iter_mut().for_each(Vec::clear);
+            scratch.probes.clear();
             face.evaluate(&us, &vs, POSITIONS, &mut scratch.probes);
             let [x, y, z] = &scratch.probes.position;
             std::array::from_fn(|index| Vec3::new(x[index], y[index], z[index]))
@@ -196,8 +197,10 @@ impl Dicer {
         let near_eye = |point: &Vec3| {
             self.displacement.is_some_and(|d| self.ruler.perspective() && d.is_near_eye(*point))
         };
-        let displaced =
-            points.iter().any(near_eye).then(|| self.displaced_probes(patch, &plain, last, shader));
+        let displaced = points
+            .iter()
+            .any(near_eye)
+            .then(|| self.displaced_probes(patch, face, &plain, last, shader, scratch));
         let probes_of = |line: usize| match &displaced {
             Some(displaced) if plain.line(line).points.iter().any(near_eye) => displaced,
             _ => &plain,
@@ -242,14 +245,17 @@ impl Dicer {
     fn displaced_probes(
         &self,
         patch: &Patch,
+        face: &Face,
         plain: &Probes,
         last: [Vec3; 25],
         shader: &mut dyn Displace,
+        scratch: &mut Scratch,
     ) -> Probes {
         let (us, vs) = (quarters(patch.domain.u), quarters(patch.domain.v));
         let parameters: [[f64; 2]; 25] = std::array::from_fn(|index| [us[index % 5], vs[index / 5]]);
         let mut moved = Vec::with_capacity(25);
-        self.scattered_positions(0, &[(patch.face, &parameters)], shader, &mut moved);
+        let run = Run { index: patch.face, face, parameters: &parameters };
+        self.scattered_positions(0, [run].into_iter(), shader, scratch, &mut moved);
         let offset = |index: usize| moved[index] - plain.points[index];
         let last = std::array::from_fn(|index| last[index] + offset(index));
         let mut lengths =

@@ -11,7 +11,7 @@ use super::panel::{Border, Panel};
 use super::patch::{halves, quarters};
 use super::sites::{Steps, extend_planes};
 use super::variables::normal_transform;
-use super::{Dicer, Displace, GRID_POINTS, Grid, Part, Piece, Refined, Sites};
+use super::{Dicer, Displace, GRID_POINTS, Grid, Part, Piece, Refined, Scratch};
 use crate::{Class, Curves, Domain, Form, Segment, Vertices};
 
 /// A segment up to this many panels long is cut at once, with no further measuring.
@@ -232,10 +232,15 @@ impl Dicer {
         }
     }
 
-    pub(super) fn dice_ribbons(&self, panels: &[Panel], shader: &mut dyn Displace) -> Box<Grid> {
+    pub(super) fn dice_ribbons(
+        &self,
+        panels: &[Panel],
+        shader: &mut dyn Displace,
+        scratch: &mut Scratch,
+    ) -> Box<Grid> {
         let (mut grid, _) = Grid::of_panels(panels);
         for key in 0..self.keys.len() {
-            let mut sites = Sites::with_capacity(key, panels.iter().map(Panel::points).sum(), self.wanted());
+            let mut sites = scratch.sites(key, panels.iter().map(Panel::points).sum());
             for panel in panels {
                 let steps = panel.steps();
                 self.evaluate_ribbon(key, panel.element, &steps, &mut sites.vertices);

@@ -6,7 +6,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::Dicer;
-use crate::{Vertices, Wanted};
+use crate::Vertices;
 
 /// The parameters of the columns, or of the rows, of a lattice.
 pub(super) type Steps = SmallVec<[f64; 36]>;
@@ -65,16 +65,14 @@ impl Span {
 }
 
 impl Sites {
-    pub(super) fn with_capacity(key: usize, points: usize, wanted: Wanted) -> Self {
-        // Evaluation may write whole vectors past the last point.
-        let planes = |wanted: bool| [(); 3].map(|()| Vec::with_capacity(if wanted { points + 8 } else { 0 }));
-        let vertices = Vertices {
-            position: planes(true),
-            normal: planes(wanted.normals),
-            u_tangent: planes(wanted.tangents),
-            v_tangent: planes(wanted.tangents),
-        };
-        Self { vertices, key, parameters: [(); 2].map(|()| Vec::with_capacity(points)), ..Self::default() }
+    /// Empties the batch and keeps its memory.
+    pub(super) fn clear(&mut self) {
+        self.vertices.clear();
+        self.spans.clear();
+        self.parameters.iter_mut().for_each(Vec::clear);
+        self.offsets.clear();
+        self.particles.clear();
+        (self.shading_normal, self.furthest_move) = (None, 0.0);
     }
 
     pub fn len(&self) -> usize {
@@ -97,8 +95,8 @@ impl Sites {
 
     pub(super) fn push_lattice(&mut self, element: u32, [us, vs]: &[Steps; 2]) {
         for &v in vs {
-            self.parameters[0].extend(us.iter().copied());
-            self.parameters[1].extend(std::iter::repeat_n(v, us.len()));
+            self.parameters[0].extend_from_slice(us);
+            self.parameters[1].resize(self.parameters[0].len(), v);
         }
         self.close_span(element, Layout::Lattice(us.len() as u16));
     }

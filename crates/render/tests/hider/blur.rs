@@ -10,7 +10,12 @@ fn assert_profile(options: &str, world: &str, expected: impl Fn(f32) -> f32) {
     let picture = render(&format!("{FRAME} {options}"), world);
     for column in 0..64 {
         let mean = (0..64).map(|row| picture.at(column, row)[3]).sum::<f32>() / 64.0;
-        assert_near(mean, expected((column as f32 + 0.5) / 32.0 - 1.0), 0.04, &format!("column {column} of {world}"));
+        assert_near(
+            mean,
+            expected((column as f32 + 0.5) / 32.0 - 1.0),
+            0.04,
+            &format!("column {column} of {world}"),
+        );
     }
 }
 
@@ -47,14 +52,18 @@ fn a_defocused_edge_is_the_share_of_a_disc() {
         let radius = 0.5 * (1.0 / depth - 1.0 / focus).abs();
         let segment = |x: f32| (x.acos() - x * (1.0 - x * x).sqrt()) / std::f32::consts::PI;
         let lens = format!("DepthOfField 1 1 {focus} Projection \"perspective\" \"fov\" 90");
-        assert_profile(&lens, &format!("Translate 0 0 {depth} {WALL}"), |x| segment((x / radius).clamp(-1.0, 1.0)));
+        assert_profile(&lens, &format!("Translate 0 0 {depth} {WALL}"), |x| {
+            segment((x / radius).clamp(-1.0, 1.0))
+        });
     }
 }
 
 #[test]
 fn blur_factors_coarsen_shading_only_when_asked() {
     let slide = "MotionBegin [0 1] Translate -1 0 2 Translate 1 0 2 MotionEnd";
-    for (factor, lens, motion) in [("motionfactor", "", slide), ("focusfactor", "DepthOfField 1 1 .5", "Translate 0 0 2")] {
+    for (factor, lens, motion) in
+        [("motionfactor", "", slide), ("focusfactor", "DepthOfField 1 1 .5", "Translate 0 0 2")]
+    {
         let [plain, coarse] = [0, 4].map(|amount| {
             let world = format!("GeometricApproximation \"{factor}\" {amount} {motion} Disk 0 .9 360");
             render(&format!("{FRAME} Format 128 128 1 {lens} Projection \"perspective\""), &world)
@@ -67,7 +76,8 @@ fn blur_factors_coarsen_shading_only_when_asked() {
 #[test]
 fn what_is_hidden_at_every_moment_is_not_shaded() {
     let shaded = |behind: &str| {
-        let world = format!("MotionBegin [0 1] Translate -.6 0 1 Translate .6 0 1 MotionEnd Disk 0 .4 360 {behind}");
+        let world =
+            format!("MotionBegin [0 1] Translate -.6 0 1 Translate .6 0 1 MotionEnd Disk 0 .4 360 {behind}");
         render(&format!("{FRAME} Format 256 256 1"), &world).counter("points shaded")
     };
     assert_eq!(shaded("Translate 0 0 1 Sphere .25 -1 1 360"), shaded(""));

@@ -25,7 +25,10 @@ fn an_object_that_is_displaced_into_view_is_whole_whatever_its_bound() {
         assert_near(picture.area(), std::f32::consts::PI * 16.0 * 16.0, 8.0, &declared);
         let messages: Vec<String> = picture.log.entries().iter().map(|entry| entry.0.to_string()).collect();
         assert_eq!(messages.len(), usize::from(advice.is_some()), "{messages:?}");
-        assert!(advice.is_none_or(|advice| messages[0].contains(advice) && messages[0].contains("\"ball\"")), "{messages:?}");
+        assert!(
+            advice.is_none_or(|advice| messages[0].contains(advice) && messages[0].contains("\"ball\"")),
+            "{messages:?}"
+        );
         assert_eq!(picture.notes, [""; 0]);
     }
 }
@@ -41,7 +44,10 @@ fn the_near_plane_hardly_changes_the_cost_of_a_displaced_ground_plane() {
     let world = "Displacement \"bumps\" \"height\" .5 \"frequency\" 1
         Patch \"bilinear\" \"P\" [-500 -.6 500  500 -.6 500  -500 -.6 -500  500 -.6 -500]";
     let grids = [1.0, 1e-2, 1e-5, 1e-10].map(|near| {
-        let picture = render(&format!("Format 160 120 1 Clipping {near} 1000 Projection \"perspective\" \"fov\" 50"), world);
+        let picture = render(
+            &format!("Format 160 120 1 Clipping {near} 1000 Projection \"perspective\" \"fov\" 50"),
+            world,
+        );
         assert!(near == 1.0 || picture.pixels[70 * 160..].iter().all(|pixel| pixel[3] == 1.0));
         picture.counter("grids")
     });

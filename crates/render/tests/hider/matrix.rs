@@ -7,7 +7,9 @@ use crate::stage::{CUBE_FACES, CUBE_POINTS, Picture, assert_near, render};
 fn primitives() -> Vec<String> {
     let square = "\"P\" [-1 -1 0  1 -1 0  -1 1 0  1 1 .5]";
     let nurbs = format!("NuPatch 2 2 [0 0 1 1] 0 1 2 2 [0 0 1 1] 0 1 {square}");
-    let net: String = (0..16).map(|i| format!("{} {} {} ", (i % 4) as f32 / 1.5 - 1.0, (i / 4) as f32 / 1.5 - 1.0, i % 3 % 2)).collect();
+    let net: String = (0..16)
+        .map(|i| format!("{} {} {} ", (i % 4) as f32 / 1.5 - 1.0, (i / 4) as f32 / 1.5 - 1.0, i % 3 % 2))
+        .collect();
     let hole = "-1 -1 0  1 -1 0  1 1 0  -1 1 0  0 0 0  0 .5 0  .5 0 0";
     let tetrahedron = "[3 3 3 3] [0 1 2  0 3 1  0 2 3  1 3 2] \"P\" [3 3 3  3 -3 -3  -3 3 -3  -3 -3 3]";
     let blob = |x: f32| format!("1.5 0 0 0  0 1.5 0 0  0 0 1.5 0  {x} 0 0 1");
@@ -56,7 +58,12 @@ fn every_primitive_with_every_feature() {
         let plain = view("", &tilted);
         assert!(plain.area() > 50.0, "{primitive}");
         let check = |feature: &str, picture: Picture, offset: f32| {
-            assert_near(picture.area() / plain.area(), 1.0, 0.04, &format!("area of {primitive} with {feature}"));
+            assert_near(
+                picture.area() / plain.area(),
+                1.0,
+                0.04,
+                &format!("area of {primitive} with {feature}"),
+            );
             assert_near(picture.offset(), offset, 0.5, &format!("offset of {primitive} with {feature}"));
         };
         let here = plain.offset();
@@ -66,14 +73,21 @@ fn every_primitive_with_every_feature() {
         check("camera blur", view(SLIDE, &tilted), here + 10.0);
         check("depth of field", view("DepthOfField 1 2 100", &tilted), here);
         check("mirroring", view("", &format!("Scale -1 1 1 {tilted}")), -here);
-        check("instancing", view("", &format!("ObjectBegin 1 {tilted} ObjectEnd Translate 1 0 0 ObjectInstance 1")), here + 10.0);
+        check(
+            "instancing",
+            view("", &format!("ObjectBegin 1 {tilted} ObjectEnd Translate 1 0 0 ObjectInstance 1")),
+            here + 10.0,
+        );
         if !primitive.contains("Solid") && !primitive.contains("Geometry") {
             check("deformation", view("", &format!("{TILT} {}", deforming(&primitive))), here);
         }
 
         let veiled = view("", &format!("Opacity [.5 .5 .5] {tilted}"));
         let between = |(thin, solid): (&[f32; 4], &[f32; 4])| (0.49 * solid[3]..=solid[3]).contains(&thin[3]);
-        assert!(veiled.pixels.iter().zip(&plain.pixels).all(between) && veiled.area() < 0.9 * plain.area(), "{primitive}");
+        assert!(
+            veiled.pixels.iter().zip(&plain.pixels).all(between) && veiled.area() < 0.9 * plain.area(),
+            "{primitive}"
+        );
     }
 }
 
@@ -88,7 +102,8 @@ fn every_primitive_through_the_eye_plane() {
     for primitive in primitives() {
         // Little of anything lies between these two near planes, and only one is close to the eye plane.
         let [close, closest] = [1e-3, 1e-10].map(|near| {
-            let options = format!("Format 48 48 1 Clipping {near} 100 Projection \"perspective\" \"fov\" 150");
+            let options =
+                format!("Format 48 48 1 Clipping {near} 100 Projection \"perspective\" \"fov\" 150");
             render(&options, &format!("Translate .1 .35 .2 {TILT} {primitive}"))
         });
         assert!(close.area() > 20.0, "{primitive}");

@@ -47,7 +47,10 @@ fn threads_buckets_memory_and_crops_change_nothing() {
 
         let crop = busy(threads(2), &format!("{lens} CropWindow .25 .75 .5 1"));
         assert_eq!((crop.width, crop.pixels.len()), (60, 60 * 45));
-        assert!((0..60 * 45).all(|index| crop.pixels[index] == whole.at(30 + index % 60, 45 + index / 60)), "crop, {lens}");
+        assert!(
+            (0..60 * 45).all(|index| crop.pixels[index] == whole.at(30 + index % 60, 45 + index / 60)),
+            "crop, {lens}"
+        );
     }
 }
 
@@ -55,7 +58,8 @@ fn threads_buckets_memory_and_crops_change_nothing() {
 fn the_eyesplit_limits_change_nothing() {
     let plain = busy(threads(2), "");
     for limits in ["\"eyesplits\" [0]", "\"eyesplits\" [99] \"gprimsplits\" [-1] \"nearhither\" [1]"] {
-        let limited = busy(threads(2), &format!("Option \"limits\" {limits} Attribute \"limits\" \"eyesplits\" [1]"));
+        let limited =
+            busy(threads(2), &format!("Option \"limits\" {limits} Attribute \"limits\" \"eyesplits\" [1]"));
         assert!(limited.pixels == plain.pixels && limited.counter("grids") == plain.counter("grids"));
     }
 }

@@ -23,7 +23,10 @@ const SHADERS: [(&str, &str); 5] = [
         }",
     ),
     ("shift", "displacement shift(float x = 0) { P += vector \"camera\" (x, 0, 0); }"),
-    ("facing", "surface facing() { Oi = 1; Ci = normalize(Ng) . normalize(I) < 0 ? color(0, 1, 0) : color(1, 0, 0); }"),
+    (
+        "facing",
+        "surface facing() { Oi = 1; Ci = normalize(Ng) . normalize(I) < 0 ? color(0, 1, 0) : color(1, 0, 0); }",
+    ),
     ("slopes", "surface slopes() { Oi = 1; Ci = color(Du(u * u) - 2 * u, Dv(v), distance(Du(P), dPdu)); }"),
 ];
 
@@ -39,7 +42,8 @@ pub struct Picture {
 }
 
 pub fn render(options: &str, world: &str) -> Picture {
-    let picture = render_with(Settings { threads: NonZeroUsize::new(2), ..Settings::default() }, options, world);
+    let picture =
+        render_with(Settings { threads: NonZeroUsize::new(2), ..Settings::default() }, options, world);
     assert!(!picture.log.has_errors(), "{:#?}\nin {options}\n{world}", picture.log);
     picture
 }
@@ -51,14 +55,23 @@ pub fn render_with(settings: Settings, options: &str, world: &str) -> Picture {
     }
     let (scene, image) = (folder.path().join("scene.rib"), folder.path().join("image.tif"));
     let head = format!("Display {image:?} \"file\" \"rgba\" Quantize \"rgba\" 0 0 0 0");
-    fs::write(&scene, format!("{head}\n{options}\nWorldBegin Surface \"constant\"\n{world}\nWorldEnd\n")).unwrap();
+    fs::write(&scene, format!("{head}\n{options}\nWorldBegin Surface \"constant\"\n{world}\nWorldEnd\n"))
+        .unwrap();
     let log = Log::default();
     let mut report = Renderer::new(settings, log.clone()).unwrap().render(&Input::File(scene), &());
     let frame = report.frames.pop().unwrap_or_else(|| panic!("{log:#?}"));
     let mut decoder = Decoder::new(fs::File::open(image).unwrap()).unwrap();
     let width = decoder.dimensions().unwrap().0 as usize;
-    let Ok(DecodingResult::F32(floats)) = decoder.read_image() else { panic!("the image does not hold floats") };
-    Picture { width, pixels: floats.as_chunks().0.to_vec(), log, notes: frame.notes, counters: frame.counters }
+    let Ok(DecodingResult::F32(floats)) = decoder.read_image() else {
+        panic!("the image does not hold floats")
+    };
+    Picture {
+        width,
+        pixels: floats.as_chunks().0.to_vec(),
+        log,
+        notes: frame.notes,
+        counters: frame.counters,
+    }
 }
 
 impl Picture {

@@ -9,7 +9,11 @@ const BALL: &str = "Sphere 1 -1 1 360";
 
 #[test]
 fn translucent_layers_composite_in_depth_order_with_coloured_opacity() {
-    let layers = ["Color [1 0 0] Opacity [.5 .25 0] Disk 1 2 360", "Color [1 1 1] Opacity [.5 .5 .5] Disk 2 2 360", "Color [0 0 1] Opacity [1 1 1] Disk 3 2 360"];
+    let layers = [
+        "Color [1 0 0] Opacity [.5 .25 0] Disk 1 2 360",
+        "Color [1 1 1] Opacity [.5 .5 .5] Disk 2 2 360",
+        "Color [0 0 1] Opacity [1 1 1] Disk 3 2 360",
+    ];
     for order in [[0, 1, 2], [2, 1, 0], [1, 2, 0]] {
         let world = order.map(|layer| layers[layer]).join(" ");
         for (found, expected) in render(FRAME, &world).middle().into_iter().zip([0.75, 0.375, 1.0, 1.0]) {
@@ -72,46 +76,77 @@ fn clipping_planes_and_levels_of_detail_cut_samples() {
         DetailRange 1000 1096 1e9 1e9 Color [0 1 0] Disk 2 2 360";
     let picture = render(FRAME, levels);
     assert_eq!(picture.area(), 1024.0);
-    assert_near(picture.pixels.iter().map(|pixel| pixel[1]).sum::<f32>() / 1024.0, 0.25, 0.02, "the finer level");
+    assert_near(
+        picture.pixels.iter().map(|pixel| pixel[1]).sum::<f32>() / 1024.0,
+        0.25,
+        0.02,
+        "the finer level",
+    );
 }
 
 #[test]
 fn hidden_objects_are_not_diced() {
     let crowd: String = (0..100).map(|_| format!("Translate 0 0 2 {BALL}\n")).collect();
-    let [alone, hiding] = ["", &crowd].map(|behind| render("Format 128 128 1", &format!("Disk 0.5 2 360 {behind}")));
+    let [alone, hiding] =
+        ["", &crowd].map(|behind| render("Format 128 128 1", &format!("Disk 0.5 2 360 {behind}")));
     assert_eq!(alone.counter("grids"), hiding.counter("grids"));
 }
 
 #[test]
 fn shading_is_as_fine_as_the_scene_asks_and_not_much_finer() {
-    for shape in ["Polygon \"P\" [-1 -1 1  1 -1 1  1 1 1  -1 1 1]", "Disk 1 1 360", "Polygon \"P\" [-1 -1 1  1 -1 1  0 1 1]"] {
+    for shape in [
+        "Polygon \"P\" [-1 -1 1  1 -1 1  1 1 1  -1 1 1]",
+        "Disk 1 1 360",
+        "Polygon \"P\" [-1 -1 1  1 -1 1  0 1 1]",
+    ] {
         for rate in [0.25, 1.0, 4.0] {
             let picture = render("Format 256 256 1", &format!("ShadingRate {rate} {shape}"));
             let density = picture.counter("points shaded") as f32 * rate / picture.area();
-            assert!((1.0..2.0).contains(&density), "{density} points for each one asked, at rate {rate} on {shape}");
+            assert!(
+                (1.0..2.0).contains(&density),
+                "{density} points for each one asked, at rate {rate} on {shape}"
+            );
         }
     }
 }
 
 #[test]
 fn balls_smaller_than_a_pixel_keep_their_area() {
-    let ball = |index: i32| format!("TransformBegin Translate {} {} 1 Rotate 50 1 0 0 Sphere .3 -1 1 360 TransformEnd\n", index % 20, index / 20);
-    let picture = render("Format 32 32 1 PixelSamples 8 8 ScreenWindow -6 26 -6 26", &(0..400).map(ball).collect::<String>());
+    let ball = |index: i32| {
+        format!(
+            "TransformBegin Translate {} {} 1 Rotate 50 1 0 0 Sphere .3 -1 1 360 TransformEnd\n",
+            index % 20,
+            index / 20
+        )
+    };
+    let picture = render(
+        "Format 32 32 1 PixelSamples 8 8 ScreenWindow -6 26 -6 26",
+        &(0..400).map(ball).collect::<String>(),
+    );
     assert_near(picture.area() / (400.0 * PI * 0.09), 1.0, 0.1, "the share of the true area");
 }
 
 #[test]
 fn small_faces_share_grids() {
-    let points = (0..101 * 101).flat_map(|index| [(index % 101) as f32 / 50.0 - 1.0, (index / 101) as f32 / 50.0 - 1.0, 1.0]);
-    let corners = (0..10_000).flat_map(|cell| [0, 1, 102, 101].map(|step| cell / 100 * 101 + cell % 100 + step));
-    let sheet = format!("PointsPolygons {} {} \"P\" {}", array(vec![4; 10_000]), array(corners), array(points));
+    let points = (0..101 * 101)
+        .flat_map(|index| [(index % 101) as f32 / 50.0 - 1.0, (index / 101) as f32 / 50.0 - 1.0, 1.0]);
+    let corners =
+        (0..10_000).flat_map(|cell| [0, 1, 102, 101].map(|step| cell / 100 * 101 + cell % 100 + step));
+    let sheet =
+        format!("PointsPolygons {} {} \"P\" {}", array(vec![4; 10_000]), array(corners), array(points));
     assert!(render("Format 64 64 1", &sheet).counter("grids") < 300);
 }
 
 #[test]
 fn derivatives_are_right_up_to_the_borders_of_grids() {
-    let picture = render("Format 128 128 1", "Surface \"slopes\" Patch \"bilinear\" \"P\" [-2 -2 1  2 -2 1  -2 2 1  3 2 1]");
+    let picture = render(
+        "Format 128 128 1",
+        "Surface \"slopes\" Patch \"bilinear\" \"P\" [-2 -2 1  2 -2 1  -2 2 1  3 2 1]",
+    );
     for pixel in &picture.pixels {
-        pixel.iter().zip([0.0, 1.0, 0.0]).for_each(|(&found, expected)| assert_near(found, expected, 1e-3, "derivative"));
+        pixel
+            .iter()
+            .zip([0.0, 1.0, 0.0])
+            .for_each(|(&found, expected)| assert_near(found, expected, 1e-3, "derivative"));
     }
 }

@@ -165,14 +165,23 @@ fn descend<S: Simd>(
                     for (corner, tracks) in corners.iter_mut().zip(&leaf.corners) {
                         *corner = test.shear::<S, true>(tracks.at(share), &ray);
                     }
-                    let hits = if grid.radii.is_empty() {
-                        test.quads(&corners, limit)
+                    let cover = if grid.radii.is_empty() {
+                        test.quads(&corners)
                     } else {
-                        test.discs(&corners[0], leaf.radii.simd_into(simd), limit)
+                        test.discs(&corners[0], leaf.radii.simd_into(simd))
                     };
-                    for lane in lanes(bits(hits.found) | hits.unsure).take_while(|&lane| lane < members.len())
+                    if cover.touched == 0 {
+                        continue;
+                    }
+                    let hits = test.hits(
+                        &cover,
+                        [corners[0][2], corners[1][2], corners[2][2], corners[3][2]],
+                        limit,
+                    );
+                    for lane in
+                        lanes(bits(hits.found) | cover.unsure).take_while(|&lane| lane < members.len())
                     {
-                        if hits.unsure >> lane & 1 != 0 {
+                        if cover.unsure >> lane & 1 != 0 {
                             recorder.record_exactly(cell, test, quad_in(&corners, lane), members[lane])?;
                         } else if hits.depth[lane] + test.bias < recorder.points.depths()[cell] {
                             recorder.record(cell, hits.lane(lane), members[lane])?;

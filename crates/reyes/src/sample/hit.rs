@@ -34,12 +34,35 @@ pub struct Hit {
     pub weights: [f32; 3],
 }
 
+/// Where eight rays pass through their micropolygons, whatever the depth.
+#[derive(Clone, Copy)]
+pub struct Cover<S: Simd> {
+    /// Of the second, third and fourth corner, as shares of `total`.
+    weights: [Lanes<S>; 3],
+    /// NaN unless the ray is certainly inside.
+    total: Lanes<S>,
+    /// The lanes that are inside or unsure, as bits.
+    pub touched: u8,
+    /// The lanes on an edge, or in both triangles of a folded quad.
+    pub unsure: u8,
+}
+
+impl<S: Simd> Cover<S> {
+    #[inline(always)]
+    pub fn none(simd: S) -> Self {
+        Self {
+            weights: [Lanes::splat(simd, 0.0); 3],
+            total: Lanes::splat(simd, f32::NAN),
+            touched: 0,
+            unsure: 0,
+        }
+    }
+}
+
 /// Eight pairs of a ray and a micropolygon.
 pub struct Hits<S: Simd> {
     /// The lanes with one certain hit that is beyond the near plane and not hidden.
     pub found: mask32x8<S>,
-    /// The lanes on an edge, or in both triangles of a folded quad, as bits.
-    pub unsure: u8,
     pub depth: Lanes<S>,
     pub weights: [Lanes<S>; 3],
 }
@@ -136,42 +159,39 @@ impl Test {
         inside
     }
 
-    #[inline(always)]
-    fn shows<S: Simd>(&self, depth: Lanes<S>, limit: Lanes<S>) -> mask32x8<S> {
-        depth.simd_ge(self.optics.near) & (depth + self.bias).simd_lt(limit)
-    }
-
     /// Positive inside a triangle, zero on its border, and negative outside or on a culled side.
     #[inline(always)]
     fn margin<S: Simd>(&self, first: Lanes<S>, second: Lanes<S>, third: Lanes<S>) -> Lanes<S> {
         (first.min(second).min(third) + self.sides[0]).max(self.sides[1] - first.max(second).max(third))
     }
 
-    /// Tests sheared quads against samples whose depths are `limit`.
+    /// Tests sheared quads.
     #[inline(always)]
-    pub fn quads<S: Simd>(&self, [a, b, c, d]: &[Points<S>; 4], limit: Lanes<S>) -> Hits<S> {
+    pub fn quads<S: Simd>(&self, [a, b, c, d]: &[Points<S>; 4]) -> Cover<S> {
         let (ab, bc, ca, cd, da) = (cross(a, b), cross(b, c), cross(c, a), cross(c, d), cross(d, a));
         let (first, second) = (self.margin(ab, bc, ca), self.margin(-ca, cd, da));
         let (inner, outer) = (first.max(second), first.min(second));
-        let unsure = inner.simd_eq(0.0) | outer.simd_ge(0.0);
-
-        let (in_first, zero) = (first.simd_gt(0.0), Lanes::splat(limit.simd, 0.0));
+        let (touched, certain) = (inner.simd_ge(0.0), inner.simd_gt(0.0) & outer.simd_lt(0.0));
+        let (in_first, zero) = (first.simd_gt(0.0), Lanes::splat(ab.simd, 0.0));
         let weights = [in_first.select(ca, zero), in_first.select(ab, da), in_first.select(zero, -ca)];
-        let share = 1.0 / ((in_first.select(bc, cd) + weights[1]) + (weights[0] + weights[2]));
-        let weights = [weights[0] * share, weights[1] * share, weights[2] * share];
-        let depth = interpolate([a[2], b[2], c[2], d[2]], &weights);
-        Hits {
-            found: inner.simd_gt(0.0) & !unsure & self.shows(depth, limit),
-            unsure: bits(unsure),
-            depth,
-            weights,
-        }
+        let total =
+            certain.select(in_first.select(ab + bc + ca, cd + da - ca), Lanes::splat(ab.simd, f32::NAN));
+        Cover { weights, total, touched: bits(touched), unsure: bits(touched) & !bits(certain) }
     }
 
     #[inline(always)]
-    pub fn discs<S: Simd>(&self, &[x, y, depth]: &Points<S>, radius: Lanes<S>, limit: Lanes<S>) -> Hits<S> {
-        let found = x.mul_add(x, y * y).simd_lt(radius * radius) & self.shows(depth, limit);
-        Hits { found, unsure: 0, depth, weights: [Lanes::splat(limit.simd, 0.0); 3] }
+    pub fn discs<S: Simd>(&self, &[x, y, _]: &Points<S>, radius: Lanes<S>) -> Cover<S> {
+        let (inside, none) = (x.mul_add(x, y * y).simd_lt(radius * radius), Cover::none(x.simd));
+        Cover { total: inside.select(Lanes::splat(x.simd, 1.0), none.total), touched: bits(inside), ..none }
+    }
+
+    /// The hits before `limit` on micropolygons whose corners are at `depths`.
+    #[inline(always)]
+    pub fn hits<S: Simd>(&self, cover: &Cover<S>, depths: [Lanes<S>; 4], limit: Lanes<S>) -> Hits<S> {
+        let share = 1.0 / cover.total;
+        let weights = [cover.weights[0] * share, cover.weights[1] * share, cover.weights[2] * share];
+        let depth = interpolate(depths, &weights);
+        Hits { found: depth.simd_ge(self.optics.near) & (depth + self.bias).simd_lt(limit), depth, weights }
     }
 
     /// The crossings of one sheared quad, with signs that are exact. A ray through an edge or a

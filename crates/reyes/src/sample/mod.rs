@@ -17,6 +17,7 @@ use self::descend::GridTree;
 use self::groups::Groups;
 use self::hit::Test;
 use self::record::Recorder;
+use self::scan::Scanner;
 use self::screen::{Candidate, screen};
 use crate::bound::Sweep;
 use crate::bust::{Busted, Reach};
@@ -30,6 +31,7 @@ pub struct Sampler {
     pattern: Pattern,
     groups: Groups,
     tree: GridTree,
+    scanner: Scanner,
     candidates: Vec<Candidate>,
     poses: [Vec<Vec3>; 2],
 }
@@ -98,7 +100,7 @@ impl Sampler {
                 [motion.pose(start, &grid.positions, first), motion.pose(end, &grid.positions, second)];
             let stretch = Stretch { grid, poses, times, test: Test::new(grid, frame) };
             match &grid.reach {
-                Reach::Footprints(_) => scan::scan(&stretch, &self.candidates, blurred, &mut recorder),
+                Reach::Footprints(_) => self.scanner.scan(&stretch, &self.candidates, blurred, &mut recorder),
                 Reach::Swept(_) => self.tree.descend(&stretch, &mut self.groups, &mut recorder),
             }
             .is_err()

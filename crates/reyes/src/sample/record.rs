@@ -5,12 +5,12 @@ use glam::{Vec2, Vec3A};
 use tomales_geometry::dice::Linear;
 
 use super::Survivor;
-use super::hit::{Hit, Hits, Lanes, Test, bits, blend, interpolate, lanes, load};
+use super::hit::{Hit, Hits, Test, bits, blend, lanes};
 use crate::bust::Busted;
 use crate::frame::Frame;
 use crate::pattern::Pattern;
 use crate::shade::Shading;
-use crate::visible::{ALPHA, DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
+use crate::visible::{DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
 
 pub struct Recorder<'a> {
     pub points: &'a mut VisiblePoints,
@@ -63,6 +63,11 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// Whether the question is only if any sample survives.
+    pub fn is_probing(&self) -> bool {
+        self.shading.is_none()
+    }
+
     /// The colours of the vertices, if hits can simply be painted over the samples, eight at a time.
     pub fn plain_colors(&self) -> Option<&'a [Vec3A]> {
         let shading = self.shading.filter(|_| !self.filtered && !self.lists_all && !self.matte)?;
@@ -74,32 +79,6 @@ impl<'a> Recorder<'a> {
     pub fn corners<T: Copy>(&self, values: &[T], [a, b, c, d]: [u16; 4]) -> [T; 4] {
         let at = |vertex: u16| values[usize::from(if self.smooth { vertex } else { a })];
         [at(a), at(b), at(c), at(d)]
-    }
-
-    /// Paints the hits of one micropolygon over the eight samples from `cell` on.
-    #[inline(always)]
-    pub fn paint<S: Simd>(&mut self, cell: usize, hits: &Hits<S>, colors: &[Vec3A; 4]) {
-        let (simd, size) = (hits.depth.simd, self.points.plane_size);
-        let planes = &mut self.points.planes[cell..][..DEPTH * size + 8];
-        for plane in 0..=DEPTH {
-            let value = match plane {
-                ALPHA => Lanes::splat(simd, 1.0),
-                DEPTH => hits.depth,
-                channel => {
-                    let [a, b, c, d] = colors;
-                    let corners = [
-                        a[channel].simd_into(simd),
-                        b[channel].simd_into(simd),
-                        c[channel].simd_into(simd),
-                        d[channel].simd_into(simd),
-                    ];
-                    interpolate(corners, &hits.weights)
-                }
-            };
-            hits.found
-                .select(value, load(simd, planes, plane * size))
-                .store_slice(&mut planes[plane * size..][..8]);
-        }
     }
 
     /// Records the hits of one micropolygon on the eight samples from `cell` on.
