@@ -129,7 +129,7 @@ impl<'a, 'tree> Worker<'a, 'tree> {
     /// A grid is shaded only once one of its samples survives.
     fn shade_and_sample(&mut self, extent: &Extent, grid: &Busted) {
         self.tally.enter(Stage::Sample);
-        if self.sampler.screen(grid, &self.points, self.frame)
+        if self.sampler.screen(grid, &self.points)
             && (grid.is_shaded() || self.sampler.sample(grid, None, &mut self.points, self.frame))
         {
             self.tally.enter(Stage::Shade);

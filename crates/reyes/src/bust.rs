@@ -90,15 +90,12 @@ impl Busted {
         messages: Option<Messages>,
         subject: &Arc<Subject>,
         identity: u32,
-        frame: &Frame,
         room: &mut Room,
     ) -> Self {
-        let optics =
-            &Optics { far: if subject.surrounds_eye { f32::MAX } else { frame.optics.far }, ..frame.optics };
         if let Some(probed) = &subject.probed {
             probed.note_move(grid.furthest_move);
         }
-        let (mut extent, reach) = bound(&grid, subject, optics, room);
+        let (mut extent, reach) = bound(&grid, subject, &subject.optics, room);
         if subject.surrounds_eye {
             extent.nearest = UNHIDDEN;
         }

@@ -1,33 +1,43 @@
-//! Composite: collapses each sample's list of visible points, front to back, over its opaque hit.
+//! Composite: collapses each sample's visible points, front to back, over its opaque hit.
 
 use std::sync::Arc;
 
+use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
+use fearless_simd_macros::simd;
 use glam::Vec3A;
 
 use crate::frame::Frame;
-use crate::visible::{ALPHA, DEPTH, EXTRAS, Lists, NONE, VisiblePoints};
+use crate::visible::{ALPHA, DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
+
+/// Past this many entries in one sample, comparing every pair is slower than a merge sort.
+const MOST_TO_RANK: usize = 400;
 
 #[derive(Default)]
 pub struct Compositor {
-    /// One sample's entries and their depths, nearest last.
-    sorted: Vec<(f32, u32)>,
+    /// Where each column's entries end among those of one row.
+    ends: Vec<u32>,
+    /// One row's entries by column, in order of arrival, and their depths.
+    by_column: Vec<u32>,
+    depths: Vec<f32>,
+    /// One sample's entries, nearest first.
+    sorted: Vec<u32>,
     /// The leaves of solids that the ray is inside, each by the address of its solid.
     inside: Vec<(usize, u32)>,
-    extras: Vec<f32>,
+}
+
+/// What is left of a sample after some of its entries.
+struct Layers {
+    color: Vec3A,
+    held_out: Vec3A,
+    clear: Vec3A,
 }
 
 impl Compositor {
     /// Leaves each sample's result in the planes.
     pub fn composite(&mut self, points: &mut VisiblePoints, frame: &Frame) {
-        let has_solids = points.lists.owners.iter().any(|owner| owner.solid.is_some());
-        let cells = if points.lists.entries.is_empty() { 0 } else { points.stride * points.cells.height() };
-        for cell in 0..cells {
-            if points.lists.heads[cell] != NONE {
-                self.sort(&points.lists, cell);
-                if has_solids {
-                    self.keep_boundaries(&points.lists);
-                }
-                self.blend(points, cell, frame.wants_midpoint);
+        for row in 0..points.cells.height() {
+            if !points.lists.rows[row].is_empty() {
+                dispatch!(Level::new(), simd => composite_row(simd, self, points, row, frame));
             }
         }
         if frame.wants_depth {
@@ -38,27 +48,56 @@ impl Compositor {
         }
     }
 
-    /// Entries arrive roughly front to back, which suits an insertion sort. Of two at one depth,
-    /// the earlier is in front.
-    fn sort(&mut self, lists: &Lists, cell: usize) {
-        self.sorted.clear();
-        let mut index = lists.heads[cell];
-        while index != NONE {
-            let entry = &lists.entries[index as usize];
-            let mut place = self.sorted.len();
-            self.sorted.push((entry.depth, index));
-            while place > 0 && self.sorted[place - 1].0 < entry.depth {
-                self.sorted[place] = self.sorted[place - 1];
-                place -= 1;
+    fn sort_by_column(&mut self, entries: &[Entry], columns: usize) {
+        self.ends.clear();
+        self.ends.resize(columns, 0);
+        self.by_column.resize(entries.len(), 0);
+        // Ranking reads whole vectors.
+        self.depths.resize(entries.len() + 8, 0.0);
+        let (ends, by_column, depths) = (&mut self.ends[..], &mut self.by_column[..], &mut self.depths[..]);
+        entries.iter().for_each(|entry| ends[entry.column()] += 1);
+        ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
+        for (index, entry) in entries.iter().enumerate() {
+            let place = ends[entry.column()] as usize;
+            (by_column[place], depths[place]) = (index as u32, entry.depth());
+            ends[entry.column()] += 1;
+        }
+    }
+
+    /// Sorts one column by counting, for eight entries at a time, how many are in front of each.
+    /// That has no branch to mispredict. Of two at one depth, the earlier is in front.
+    #[inline(always)]
+    fn sort_by_depth<S: Simd>(&mut self, simd: S, start: usize, end: usize, entries: &[Entry]) {
+        let (members, depths) = (&self.by_column[start..end], &self.depths[start..end]);
+        if members.len() > MOST_TO_RANK {
+            self.sorted = members.to_vec();
+            self.sorted.sort_by(|&a, &b| entries[a as usize].depth().total_cmp(&entries[b as usize].depth()));
+            return;
+        }
+        self.sorted.resize(members.len(), 0);
+        let lane = i32x8::from_fn(simd, |lane| lane as i32);
+        for first in (0..members.len()).step_by(8) {
+            let own = f32x8::from_slice(simd, &self.depths[start + first..start + first + 8]);
+            let last = members.len().min(first + 8);
+            let mut rank = i32x8::splat(simd, 0);
+            for &other in &depths[..first] {
+                rank -= own.simd_ge(other).to_vector();
             }
-            self.sorted[place] = (entry.depth, index);
-            index = entry.next;
+            for (index, &other) in depths[first..last].iter().enumerate() {
+                rank -= (own.simd_gt(other) | (own.simd_eq(other) & lane.simd_gt(index as i32))).to_vector();
+            }
+            for &other in &depths[last..] {
+                rank -= own.simd_gt(other).to_vector();
+            }
+            for (lane, &member) in members[first..last].iter().enumerate() {
+                self.sorted[rank[lane % 8] as usize] = member;
+            }
         }
     }
 
     /// Drops the crossings of solids' leaves at which the ray neither enters nor leaves the whole solid.
-    fn keep_boundaries(&mut self, lists: &Lists) {
-        let owner = |index: u32| &lists.owners[lists.entries[index as usize].owner as usize];
+    fn keep_boundaries(&mut self, entries: &[Entry], owners: &[Owner]) {
+        let owner = |index: u32| &owners[entries[index as usize].owner()];
         let cross = |inside: &mut Vec<(usize, u32)>, leaf: (usize, u32)| match inside
             .iter()
             .position(|&other| other == leaf)
@@ -68,13 +107,12 @@ impl Compositor {
         };
         // A ray starts inside a leaf that it crosses an odd number of times.
         self.inside.clear();
-        for owner in self.sorted.iter().map(|&(_, index)| owner(index)).filter(|owner| owner.surrounds_eye) {
+        for owner in self.sorted.iter().map(|&index| owner(index)).filter(|owner| owner.surrounds_eye) {
             if let Some((solid, leaf)) = &owner.solid {
                 cross(&mut self.inside, (Arc::as_ptr(solid).addr(), *leaf));
             }
         }
-        self.sorted.reverse();
-        self.sorted.retain(|&(_, index)| {
+        self.sorted.retain(|&index| {
             let Some((solid, leaf)) = &owner(index).solid else { return true };
             let address = Arc::as_ptr(solid).addr();
             let holds = |inside: &[(usize, u32)]| solid.contains(&|leaf| inside.contains(&(address, leaf)));
@@ -82,45 +120,88 @@ impl Compositor {
             cross(&mut self.inside, (address, *leaf));
             before != holds(&self.inside)
         });
-        self.sorted.reverse();
     }
+}
 
-    fn blend(&mut self, points: &mut VisiblePoints, cell: usize, wants_midpoint: bool) {
-        let VisiblePoints { planes, plane_size, lists, .. } = points;
-        let at = |plane: usize| plane * *plane_size + cell;
-        let extra_floats = planes.len() / *plane_size - EXTRAS;
-        self.extras.clear();
-        self.extras.resize(extra_floats, 0.0);
-        let mean = |channels: Vec3A| channels.element_sum() / 3.0;
+impl Layers {
+    #[inline(always)]
+    fn add(&mut self, entry: &Entry, matte: bool) {
+        let opacity = entry.opacity().max(Vec3A::ZERO).min(Vec3A::ONE);
+        if matte {
+            self.held_out += self.clear * opacity;
+        } else {
+            self.color += self.clear * entry.color();
+        }
+        // What gets this dim would soon be a denormal number.
+        let clear = self.clear * (1.0 - opacity);
+        self.clear = Vec3A::select(clear.cmpgt(Vec3A::splat(1e-20)), clear, Vec3A::ZERO);
+    }
+}
+
+#[inline(always)]
+fn mean(channels: Vec3A) -> f32 {
+    channels.element_sum() / 3.0
+}
+
+#[simd]
+fn composite_row<S: Simd>(
+    simd: S,
+    compositor: &mut Compositor,
+    points: &mut VisiblePoints,
+    row: usize,
+    frame: &Frame,
+) {
+    let VisiblePoints { planes, plane_size, lists, stride, cells } = points;
+    let (entries, owners, extra_floats) =
+        (&lists.rows[row][..], &lists.owners[..], frame.scene.film.extra_floats);
+    let has_solids = owners.iter().any(|owner| owner.solid.is_some());
+    compositor.sort_by_column(entries, cells.width());
+    let mut start = 0;
+    for column in 0..cells.width() {
+        let end = compositor.ends[column] as usize;
+        if start == end {
+            continue;
+        }
+        compositor.sort_by_depth(simd, std::mem::replace(&mut start, end), end, entries);
+        if has_solids {
+            compositor.keep_boundaries(entries, owners);
+        }
+        let at = |plane: usize| plane * *plane_size + row * *stride + column;
         let limit = planes[at(DEPTH)];
-        let (mut color, mut held_out, mut clear) = (Vec3A::ZERO, Vec3A::ZERO, Vec3A::ONE);
-        let mut opaque_depths = [None; 2];
-        for &(depth, index) in self.sorted.iter().rev().take_while(|&&(depth, _)| depth <= limit) {
-            let entry = &lists.entries[index as usize];
-            let opacity = Vec3A::from(entry.opacity).clamp(Vec3A::ZERO, Vec3A::ONE);
-            if lists.owners[entry.owner as usize].matte {
-                held_out += clear * opacity;
-            } else {
-                color += clear * Vec3A::from(entry.color);
-                let extras = &lists.extras[index as usize * extra_floats..];
-                self.extras.iter_mut().zip(extras).for_each(|(sum, value)| *sum += mean(clear) * value);
-            }
-            clear *= 1.0 - opacity;
-            if opacity == Vec3A::ONE {
-                opaque_depths = [opaque_depths[0].or(Some(depth)), opaque_depths[0].map(|_| depth)];
-                if !wants_midpoint || opaque_depths[1].is_some() {
-                    break;
-                }
-            }
+        let shown = || {
+            compositor
+                .sorted
+                .iter()
+                .map(|&index| index as usize)
+                .take_while(|&index| entries[index].depth() <= limit)
+        };
+        let fresh = || Layers { color: Vec3A::ZERO, held_out: Vec3A::ZERO, clear: Vec3A::ONE };
+        let mut layers = fresh();
+        for index in shown() {
+            layers.add(&entries[index], owners[entries[index].owner()].matte);
         }
-        color += clear * Vec3A::new(planes[at(0)], planes[at(1)], planes[at(2)]);
+        let color = layers.color + layers.clear * Vec3A::new(planes[at(0)], planes[at(1)], planes[at(2)]);
         [planes[at(0)], planes[at(1)], planes[at(2)]] = color.to_array();
-        planes[at(ALPHA)] = 1.0 - mean(held_out + clear * (1.0 - planes[at(ALPHA)]));
-        if let [Some(first), second] = opaque_depths {
-            planes[at(DEPTH)] = 0.5 * (first + second.unwrap_or(first));
+        planes[at(ALPHA)] = 1.0 - mean(layers.held_out + layers.clear * (1.0 - planes[at(ALPHA)]));
+
+        for extra in 0..extra_floats {
+            let mut layers = fresh();
+            for index in shown() {
+                let value = Vec3A::splat(lists.extras[row][index * extra_floats + extra]);
+                layers.add(
+                    &Entry::new(value, 0.0, entries[index].opacity(), 0.0),
+                    owners[entries[index].owner()].matte,
+                );
+            }
+            planes[at(EXTRAS + extra)] = mean(layers.color + layers.clear * planes[at(EXTRAS + extra)]);
         }
-        for (extra, sum) in self.extras.iter().enumerate() {
-            planes[at(EXTRAS + extra)] = sum + mean(clear) * planes[at(EXTRAS + extra)];
+        if frame.wants_depth {
+            let mut opaque =
+                shown().map(|index| &entries[index]).filter(|entry| entry.opacity().cmpge(Vec3A::ONE).all());
+            if let Some(first) = opaque.next() {
+                let second = opaque.next().filter(|_| frame.wants_midpoint).unwrap_or(first);
+                planes[at(DEPTH)] = 0.5 * (first.depth() + second.depth());
+            }
         }
     }
 }

@@ -78,8 +78,10 @@ impl<'a> Crowd<'a> {
             member.surrounds_eye =
                 leaf_of(member).is_some_and(|leaf| surrounds_eye || holds_ray_starts(&leaves[&leaf], frame));
         }
-        members
-            .retain(|member| member.surrounds_eye || is_in_view(frame.optics.bound(&member.bounds), frame));
+        members.retain(|member| {
+            member.surrounds_eye
+                || is_in_view(frame.optics.lenient(f32::INFINITY).bound(&member.bounds), frame)
+        });
         let hierarchy = Hierarchy::new(members.len(), LEAF_SIZE, |member| members[member].bounds);
         Self { surrounds_eye: members.iter().any(|member| member.surrounds_eye), objects, members, hierarchy }
     }

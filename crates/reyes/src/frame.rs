@@ -49,6 +49,17 @@ pub struct Optics {
 }
 
 impl Optics {
+    /// Scenes give single-precision numbers, so what was placed on the near plane may have been
+    /// rounded to just before it. This moves the plane by that `rounding`, and at most halfway to the eye.
+    pub fn lenient(self, rounding: f32) -> Self {
+        Self { near: self.near - rounding.min(0.5 * self.near.abs()), ..self }
+    }
+
+    /// With no far plane if `surrounds_eye`.
+    pub fn reaching(self, surrounds_eye: bool) -> Self {
+        Self { far: if surrounds_eye { f32::MAX } else { self.far }, ..self }
+    }
+
     pub fn w(&self, z: f32) -> f32 {
         if self.perspective { z } else { 1.0 }
     }

@@ -171,8 +171,7 @@ impl<'a> Tree<'a> {
                         tally.count(Counter::Grids, 1);
                         tally.count(Counter::Micropolygons, grid.micropolygons.len());
                         let messages = displacer.messages;
-                        let grid =
-                            Busted::new(*grid, messages, subject, node.identity, self.frame, &mut tools.room);
+                        let grid = Busted::new(*grid, messages, subject, node.identity, &mut tools.room);
                         return Growth::Grid(grid.extent.within(node.extent), Some(Arc::new(grid)));
                     }
                 }
@@ -191,12 +190,14 @@ impl<'a> Tree<'a> {
         surrounds_eye: bool,
         source: Source<'a>,
     ) -> Option<Node<'a>> {
-        let optics = &self.frame.optics;
-        let extent = if surrounds_eye {
-            Extent { nearest: UNHIDDEN, ..Optics { far: f32::MAX, ..*optics }.bound_moving(keys) }
-        } else {
-            optics.bound_moving(keys)
+        let optics = &match &source {
+            Source::Piece(subject, _) => subject.optics,
+            _ => self.frame.optics.lenient(f32::INFINITY).reaching(surrounds_eye),
         };
+        let mut extent = optics.bound_moving(keys);
+        if surrounds_eye {
+            extent.nearest = UNHIDDEN;
+        }
         let blurred = (keys.len() > 1 || optics.lens_radius > 0.0) && !surrounds_eye && {
             let sharp = |bounds: &Bounds| Optics { lens_radius: 0.0, ..*optics }.bound(bounds).area();
             let crosses_near = keys.iter().any(|bounds| bounds.min.z < optics.near);
@@ -236,7 +237,11 @@ impl<'a> Tree<'a> {
             });
         }
         let subject = Subject::new(object, self.frame).with_displacement(member.probed.clone());
-        let subject = Arc::new(Subject { surrounds_eye: member.surrounds_eye, ..subject });
+        let subject = Arc::new(Subject {
+            surrounds_eye: member.surrounds_eye,
+            optics: subject.optics.reaching(member.surrounds_eye),
+            ..subject
+        });
         self.piece(parent, &subject, subject.dicer.whole(), rank, object.identity)
     }
 

@@ -8,13 +8,15 @@ use tomales_scene::Object;
 use tomales_shading::Input;
 
 use crate::displace::Probed;
-use crate::frame::Frame;
+use crate::frame::{Frame, Optics};
 use crate::motion::Motion;
 
 pub struct Subject {
     pub object: Object,
     pub dicer: Dicer,
     pub motion: Motion,
+    /// The frame's, with this object's clipping planes.
+    pub optics: Optics,
     /// If displacement moves its points.
     pub probed: Option<Arc<Probed>>,
     /// Whether it is part of a solid that the eye may be inside. Which side of such a solid a ray
@@ -36,7 +38,15 @@ impl Subject {
         dicer.reversed = object.reversed;
         dicer.wants_tangents = uses.iter().any(|uses| uses.reads(Input::DPdu) || uses.reads(Input::DPdv));
         dicer.wants_neighbours = uses.iter().any(|uses| uses.depends_on_spacing());
-        Self { object: object.clone(), dicer, motion, probed: None, surrounds_eye: false }
+        let rounding = 4.0 * f32::EPSILON * motion.to_camera.w_axis.truncate().abs().max_element() as f32;
+        Self {
+            object: object.clone(),
+            optics: frame.optics.lenient(rounding),
+            dicer,
+            motion,
+            probed: None,
+            surrounds_eye: false,
+        }
     }
 
     pub fn with_displacement(mut self, probed: Option<Arc<Probed>>) -> Self {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec3A, Vec4};
 use tomales_film::{Film, Tile};
 use tomales_math::Rect;
 use tomales_scene::Solid;
@@ -13,9 +13,6 @@ use crate::frame::Frame;
 pub const ALPHA: usize = 3;
 pub const DEPTH: usize = 4;
 pub const EXTRAS: usize = 5;
-
-/// Ends a list.
-pub const NONE: u32 = u32::MAX;
 
 pub struct VisiblePoints {
     pub cells: Rect,
@@ -30,28 +27,69 @@ pub struct VisiblePoints {
 }
 
 /// Hits that are translucent or part of a solid, or all hits if the second surface matters.
+///
+/// Each row of cells has one list. Lists are written and read in order, and one at a time fits the
+/// cache while it is sorted; a linked list for each sample was four times slower on hair.
 #[derive(Default)]
 pub struct Lists {
-    /// The latest entry for each sample.
-    pub heads: Vec<u32>,
-    pub entries: Vec<Entry>,
-    /// The extra output variables of each entry in turn.
-    pub extras: Vec<f32>,
+    pub rows: Vec<Vec<Entry>>,
+    /// For each row, the extra output variables of its entries in turn.
+    pub extras: Vec<Vec<f32>>,
+    /// The first is that of all ordinary objects.
     pub owners: Vec<Owner>,
     /// The depth of each sample's nearest opaque entry, if the limit is its second nearest.
     pub first_depths: Vec<f32>,
 }
 
+/// One vector: colour, depth, opacity, and the bits of the owner's number above the column's.
 #[derive(Clone, Copy)]
-pub struct Entry {
-    pub color: Vec3,
-    pub depth: f32,
-    pub opacity: Vec3,
-    pub next: u32,
-    pub owner: u32,
+#[repr(align(32))]
+pub struct Entry(pub [f32; 8]);
+
+impl Entry {
+    pub const DEPTH: usize = 3;
+    pub const TAG: usize = 7;
+    const COLUMN_BITS: u32 = 10;
+
+    #[inline(always)]
+    pub fn new(color: Vec3A, depth: f32, opacity: Vec3A, tag: f32) -> Self {
+        Self([color.x, color.y, color.z, depth, opacity.x, opacity.y, opacity.z, tag])
+    }
+
+    #[inline(always)]
+    pub fn tag(owner: u32, column: u32) -> f32 {
+        f32::from_bits(owner << Self::COLUMN_BITS | column)
+    }
+
+    #[inline(always)]
+    pub fn color(&self) -> Vec3A {
+        Vec3A::from_vec4(Vec4::from_slice(&self.0[..4]))
+    }
+
+    #[inline(always)]
+    pub fn depth(&self) -> f32 {
+        self.0[Self::DEPTH]
+    }
+
+    #[inline(always)]
+    pub fn opacity(&self) -> Vec3A {
+        // The tag would be a denormal number, which is slow to compute with.
+        Vec3A::from_vec4(Vec4::from_slice(&self.0[4..]).with_w(0.0))
+    }
+
+    #[inline(always)]
+    pub fn column(&self) -> usize {
+        self.0[Self::TAG].to_bits() as usize % (1 << Self::COLUMN_BITS)
+    }
+
+    #[inline(always)]
+    pub fn owner(&self) -> usize {
+        (self.0[Self::TAG].to_bits() >> Self::COLUMN_BITS) as usize
+    }
 }
 
 /// What compositing must know of the object that an entry is from.
+#[derive(Default)]
 pub struct Owner {
     pub matte: bool,
     pub solid: Option<(Arc<Solid>, u32)>,
@@ -60,7 +98,7 @@ pub struct Owner {
 
 impl Lists {
     pub fn len(&self) -> usize {
-        self.entries.len()
+        self.rows.iter().map(Vec::len).sum()
     }
 }
 
@@ -71,7 +109,8 @@ impl VisiblePoints {
         // Planes a multiple of 4 KB apart would fight over the same lines of the cache.
         let plane_size = (stride * size.y).next_multiple_of(1024) + 144;
         let planes = vec![0.0; plane_size * (EXTRAS + frame.scene.film.extra_floats)];
-        let lists = Lists { heads: vec![NONE; plane_size], ..Lists::default() };
+        let lists =
+            Lists { rows: vec![Vec::new(); size.y], extras: vec![Vec::new(); size.y], ..Lists::default() };
         Self { cells: Rect::default(), stride, plane_size, planes, lists }
     }
 
@@ -90,12 +129,10 @@ impl VisiblePoints {
             }
         }
         let lists = &mut self.lists;
-        if !lists.entries.is_empty() {
-            lists.heads.fill(NONE);
-        }
-        lists.entries.clear();
-        lists.extras.clear();
+        lists.rows.iter_mut().for_each(Vec::clear);
+        lists.extras.iter_mut().for_each(Vec::clear);
         lists.owners.clear();
+        lists.owners.push(Owner::default());
         lists.first_depths.clear();
         lists.first_depths.resize(if frame.wants_midpoint { self.plane_size } else { 0 }, frame.optics.far);
     }

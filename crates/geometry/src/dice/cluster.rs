@@ -10,6 +10,11 @@ use super::patch::Patch;
 use super::{Dicer, Displace, GRID_POINTS, Part, Piece, Refined, Scratch};
 use crate::{Domain, Form, Hierarchy, Shape};
 
+/// A pack with this many points spreads no further than this many shading steps. A grid is kept,
+/// and looked at, by every bucket under its bounds.
+const FEWEST_POINTS: usize = 100;
+const PACK_STEPS: f32 = 64.0;
+
 /// Faces, segments of curves, or points.
 pub fn element_count(shape: &Shape) -> usize {
     match &shape.form {
@@ -99,7 +104,10 @@ impl<T> Pack<T> {
     }
 
     pub fn add(&mut self, item: T, points: usize, bounds: Bounds, dicer: &Dicer, pieces: &mut Vec<Piece>) {
-        if self.points + points > GRID_POINTS {
+        let widest = || PACK_STEPS * dicer.ruler.step_at(bounds.min);
+        if self.points + points > GRID_POINTS
+            || (self.points >= FEWEST_POINTS && self.bounds.union(bounds).size().max_element() > widest())
+        {
             self.close(dicer, pieces);
         }
         self.items.push(item);

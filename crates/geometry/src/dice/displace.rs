@@ -6,9 +6,9 @@
 use glam::Vec3;
 use tomales_math::hash::Stream;
 
-use super::sites::{Axis, Layout, set_vector, vector_at, vectors};
+use super::sites::{Axis, Layout, Steps, set_vector, vector_at, vectors};
 use super::{Dicer, POSITIONS, Scratch, Sites};
-use crate::{Face, Vertices, Wanted};
+use crate::{Face, Form, Vertices, Wanted};
 
 /// A displacement shader.
 pub trait Displace {
@@ -61,15 +61,19 @@ impl Dicer {
         let mut random = Stream::new(0);
         let mut furthest = 0.0_f32;
         for element in (0..chosen).map(|index| (index * elements / chosen) as u32) {
-            // Lattices of uneven steps do not fall into step with a periodic pattern.
-            let mut steps = |first: usize| {
-                let place = |step: usize| step as f64 + f64::from(random.between(-0.5, 0.5));
-                let places = (first..side.min(first + 32) + 1).map(place);
-                places.map(|place| (place / side as f64).clamp(0.0, 1.0)).collect()
+            // A lattice that is set in at random does not fall into step with a periodic pattern.
+            let [us, vs] = [(); 2].map(|()| {
+                let [before, after] = [(); 2].map(|()| f64::from(random.between(0.0, 0.4)) / side as f64);
+                (before, (1.0 - before - after) / side as f64)
+            });
+            let steps = |(start, step): (f64, f64), first: usize| Steps {
+                first: start + step * first as f64,
+                step,
+                count: (side - first).min(32) as u16 + 1,
             };
             for block in 0..side.div_ceil(32).pow(2) {
                 let (column, row) = (block % side.div_ceil(32), block / side.div_ceil(32));
-                let mut sites = self.probe_sites(element, &[steps(32 * column), steps(32 * row)]);
+                let mut sites = self.probe_sites(element, [steps(us, 32 * column), steps(vs, 32 * row)]);
                 let before: Vec<Vec3> = sites.positions().collect();
                 shader.displace_positions(self, &mut sites);
                 let moves = sites.positions().zip(before).map(|(after, before)| after.distance(before));
@@ -79,12 +83,17 @@ impl Dicer {
         furthest
     }
 
-    fn probe_sites(&self, element: u32, steps: &[super::sites::Steps; 2]) -> Sites {
+    fn probe_sites(&self, element: u32, steps: [Steps; 2]) -> Sites {
         let mut sites = Sites::default();
         match &self.shape().form {
-            crate::Form::Points(_) => return self.particle_sites(0, &[element]),
-            crate::Form::Curves(_) => self.evaluate_ribbon(0, element, steps, &mut sites.vertices),
-            _ => self.face(0, element).evaluate(&steps[0], &steps[1], self.wanted(), &mut sites.vertices),
+            Form::Points(_) => return self.particle_sites(0, &[element]),
+            Form::Curves(_) => self.evaluate_ribbon(0, element, steps, &mut sites.vertices),
+            _ => self.face(0, element).evaluate(
+                &steps[0].list(),
+                &steps[1].list(),
+                self.wanted(),
+                &mut sites.vertices,
+            ),
         }
         sites.push_lattice(element, steps);
         self.orient(&mut sites);

@@ -119,7 +119,6 @@ impl Scratch {
             .iter_mut()
             .chain(&mut sites.vertices.normal)
             .for_each(|plane| plane.reserve_exact(count + 8));
-        sites.parameters.iter_mut().for_each(|plane| plane.reserve_exact(count));
         Sites { key, ..sites }
     }
 }

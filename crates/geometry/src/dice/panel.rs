@@ -55,11 +55,7 @@ impl Panel {
         std::array::from_fn(|axis| {
             let ([start, end], before, after) = axes[axis];
             let step = (end - start) / (f64::from(self.cells[axis]) + inset(before) + inset(after));
-            let (first, count) = (start + step * inset(before), usize::from(self.cells[axis]) + 1);
-            Steps::from_buf_and_len(
-                std::array::from_fn(|index| first + step * f64::from(index as i32)),
-                count,
-            )
+            Steps { first: start + step * inset(before), step, count: self.cells[axis] + 1 }
         })
     }
 
@@ -133,8 +129,8 @@ impl Dicer {
             let mut sites = scratch.sites(key, panels.iter().map(Panel::points).sum());
             for (panel, face) in panels.iter().zip(&faces) {
                 let steps = panel.steps();
-                face.evaluate(&steps[0], &steps[1], self.wanted(), &mut sites.vertices);
-                sites.push_lattice(panel.element, &steps);
+                face.evaluate(&steps[0].list(), &steps[1].list(), self.wanted(), &mut sites.vertices);
+                sites.push_lattice(panel.element, steps);
             }
             self.orient(&mut sites);
             self.displace(&mut sites, shader);

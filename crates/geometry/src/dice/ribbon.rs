@@ -2,14 +2,13 @@
 //! `u` runs across a ribbon and `v` along it.
 
 use glam::{DMat3, Vec3, Vec3A};
-use smallvec::SmallVec;
 use tomales_math::Bounds;
 
 use super::cluster::Pack;
 use super::edge::{Line, MOST_CELLS};
 use super::panel::{Border, Panel};
 use super::patch::{halves, quarters};
-use super::sites::{Steps, extend_planes};
+use super::sites::{Steps, set_vector};
 use super::variables::normal_transform;
 use super::{Dicer, Displace, GRID_POINTS, Grid, Part, Piece, Refined, Scratch};
 use crate::{Class, Curves, Domain, Form, Segment, Vertices};
@@ -208,27 +207,29 @@ impl Dicer {
         })
     }
 
-    pub(super) fn evaluate_ribbon(
-        &self,
-        key: usize,
-        segment: u32,
-        [us, vs]: &[Steps; 2],
-        out: &mut Vertices,
-    ) {
+    pub(super) fn evaluate_ribbon(&self, key: usize, segment: u32, [us, vs]: [Steps; 2], out: &mut Vertices) {
         let spine = self.spine(key, segment);
-        let rungs: SmallVec<[Rung; 36]> = vs.iter().map(|&v| spine.rung(v as f32)).collect();
-        let mut vectors: SmallVec<[Vec3; 128]> = SmallVec::from_elem(Vec3::ZERO, us.len() * vs.len());
-        let mut append = |planes: &mut [Vec<f32>; 3], value: fn(&Rung, f32) -> Vec3A| {
-            for (row, rung) in vectors.chunks_exact_mut(us.len()).zip(&rungs) {
-                row.iter_mut().zip(us).for_each(|(vector, &u)| *vector = value(rung, u as f32).into());
+        let (first, columns) = (out.position[0].len(), usize::from(us.count));
+        let Vertices { position, normal, u_tangent, v_tangent } = out;
+        let mut planes = [position, normal, u_tangent, v_tangent];
+        let planes = &mut planes[..if self.wants_tangents { 4 } else { 2 }];
+        for plane in planes.iter_mut().flat_map(|vector| vector.iter_mut()) {
+            plane.resize(first + columns * usize::from(vs.count), 0.0);
+        }
+        for row in 0..vs.count {
+            let rung = spine.rung(vs.at(row) as f32);
+            for column in 0..us.count {
+                let index = first + usize::from(row) * columns + usize::from(column);
+                let values = [
+                    rung.middle + rung.across * (us.at(column) as f32 - 0.5),
+                    rung.normal,
+                    rung.across,
+                    rung.tangent,
+                ];
+                for (vector, planes) in planes.iter_mut().enumerate() {
+                    set_vector(planes, index, values[vector].into());
+                }
             }
-            extend_planes(planes, &vectors);
-        };
-        append(&mut out.position, |rung, u| rung.middle + rung.across * (u - 0.5));
-        append(&mut out.normal, |rung, _| rung.normal);
-        if self.wants_tangents {
-            append(&mut out.u_tangent, |rung, _| rung.across);
-            append(&mut out.v_tangent, |rung, _| rung.tangent);
         }
     }
 
@@ -243,8 +244,8 @@ impl Dicer {
             let mut sites = scratch.sites(key, panels.iter().map(Panel::points).sum());
             for panel in panels {
                 let steps = panel.steps();
-                self.evaluate_ribbon(key, panel.element, &steps, &mut sites.vertices);
-                sites.push_lattice(panel.element, &steps);
+                self.evaluate_ribbon(key, panel.element, steps, &mut sites.vertices);
+                sites.push_lattice(panel.element, steps);
             }
             self.displace(&mut sites, shader);
             let positions = sites.positions().collect();

@@ -8,8 +8,24 @@ use smallvec::SmallVec;
 use super::Dicer;
 use crate::Vertices;
 
-/// The parameters of the columns, or of the rows, of a lattice.
-pub(super) type Steps = SmallVec<[f64; 36]>;
+/// The evenly spaced parameters of the columns, or of the rows, of a lattice.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Steps {
+    pub first: f64,
+    pub step: f64,
+    pub count: u16,
+}
+
+impl Steps {
+    #[inline]
+    pub fn at(&self, index: u16) -> f64 {
+        self.first + self.step * f64::from(index)
+    }
+
+    pub fn list(&self) -> SmallVec<[f64; 36]> {
+        SmallVec::from_buf_and_len(std::array::from_fn(|index| self.at(index as u16)), self.count.into())
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Axis {
@@ -28,8 +44,8 @@ pub struct Sites {
     /// Of the deformation.
     pub(super) key: usize,
     pub(super) spans: Vec<Span>,
-    /// Where each point is on its element.
-    pub(super) parameters: [Vec<f64>; 2],
+    /// Where each point is on its element, unless the spans are lattices.
+    pub(super) parameters: Vec<[f64; 2]>,
     /// For points in [`Layout::Offset`], the signed step to each neighbour.
     pub(super) offsets: Vec<[f32; 2]>,
     /// Of a point cloud, in place of spans.
@@ -45,10 +61,10 @@ pub(super) struct Span {
     pub layout: Layout,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Layout {
-    /// Rows of this many points, at equal steps.
-    Lattice(u16),
+    /// Row by row.
+    Lattice([Steps; 2]),
     /// Unrelated points, with no derivatives.
     Scattered,
     /// Unrelated points, then a neighbour of each in `u`, then one in `v`.
@@ -69,7 +85,7 @@ impl Sites {
     pub(super) fn clear(&mut self) {
         self.vertices.clear();
         self.spans.clear();
-        self.parameters.iter_mut().for_each(Vec::clear);
+        self.parameters.clear();
         self.offsets.clear();
         self.particles.clear();
         (self.shading_normal, self.furthest_move) = (None, 0.0);
@@ -87,32 +103,34 @@ impl Sites {
         vectors(&self.vertices.position)
     }
 
-    /// Makes a span of the parameters that were added since the last one.
-    pub(super) fn close_span(&mut self, element: u32, layout: Layout) {
+    fn push_span(&mut self, element: u32, count: usize, layout: Layout) {
         let start = self.spans.last().map_or(0, |span| span.end);
-        self.spans.push(Span { element, start, end: self.parameters[0].len() as u32, layout });
+        self.spans.push(Span { element, start, end: start + count as u32, layout });
     }
 
-    pub(super) fn push_lattice(&mut self, element: u32, [us, vs]: &[Steps; 2]) {
-        for &v in vs {
-            self.parameters[0].extend_from_slice(us);
-            self.parameters[1].resize(self.parameters[0].len(), v);
-        }
-        self.close_span(element, Layout::Lattice(us.len() as u16));
+    pub(super) fn push_lattice(&mut self, element: u32, steps: [Steps; 2]) {
+        self.push_span(
+            element,
+            usize::from(steps[0].count) * usize::from(steps[1].count),
+            Layout::Lattice(steps),
+        );
     }
 
+    /// A batch that has such points has no lattices.
+    #[inline]
     pub(super) fn push_scattered(&mut self, element: u32, parameters: &[[f64; 2]], layout: Layout) {
-        for (axis, plane) in self.parameters.iter_mut().enumerate() {
-            plane.extend(parameters.iter().map(|point| point[axis]));
-        }
-        self.close_span(element, layout);
+        self.parameters.extend_from_slice(parameters);
+        self.push_span(element, parameters.len(), layout);
     }
 
-    /// The step of the element's parameter between neighbours in a lattice.
-    fn lattice_step(&self, span: &Span, columns: u16, axis: Axis) -> f32 {
-        let (plane, pitch) = if axis == Axis::U { (0, 1) } else { (1, usize::from(columns)) };
-        let parameters = &self.parameters[plane][span.points()];
-        (parameters[pitch] - parameters[0]) as f32
+    /// Where each point of a span is on its element.
+    pub(super) fn parameters_of(&self, span: &Span) -> Vec<[f64; 2]> {
+        match span.layout {
+            Layout::Lattice([us, vs]) => (0..vs.count)
+                .flat_map(|row| (0..us.count).map(move |column| [us.at(column), vs.at(row)]))
+                .collect(),
+            _ => self.parameters[span.points()].to_vec(),
+        }
     }
 }
 
@@ -179,13 +197,13 @@ impl Dicer {
         for span in &sites.spans {
             let (values, out) = (&values[span.points()], &mut out[span.points()]);
             match span.layout {
-                Layout::Lattice(columns) => {
-                    let (width, height) = (usize::from(columns), values.len() / usize::from(columns));
+                Layout::Lattice(steps) => {
+                    let [width, height] = steps.map(|steps| usize::from(steps.count));
                     match axis {
                         Axis::U => differences(values, out, 1, width, (0..values.len()).step_by(width)),
                         Axis::V => differences(values, out, width, height, 0..width),
                     }
-                    let per_step = 1.0 / (sites.lattice_step(span, columns, axis) * self.extent(span, axis));
+                    let per_step = 1.0 / (steps[axis as usize].step as f32 * self.extent(span, axis));
                     out.iter_mut().for_each(|difference| *difference *= per_step);
                 }
                 Layout::Offset => {
@@ -207,8 +225,8 @@ impl Dicer {
         for span in &sites.spans {
             let out = &mut out[span.points()];
             match span.layout {
-                Layout::Lattice(columns) => {
-                    out.fill(sites.lattice_step(span, columns, axis) * self.extent(span, axis))
+                Layout::Lattice(steps) => {
+                    out.fill(steps[axis as usize].step as f32 * self.extent(span, axis))
                 }
                 Layout::Offset => {
                     let offsets = sites.offsets[span.points()].iter();

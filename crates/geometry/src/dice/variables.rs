@@ -91,10 +91,9 @@ impl Dicer {
         out: &mut [f32],
     ) -> bool {
         let width = variable.width();
-        let [us, vs] = sites.parameters.each_ref().map(|plane| &plane[span.points()]);
         match &self.shape().form {
             Form::Surface(surface) => {
-                let parameters: Vec<[f64; 2]> = us.iter().zip(vs).map(|(&u, &v)| [u, v]).collect();
+                let parameters = sites.parameters_of(span);
                 for first in (0..width).step_by(3) {
                     let value = |vertex: usize| {
                         let at =
@@ -116,7 +115,7 @@ impl Dicer {
             }
             Form::Curves(curves) => {
                 let vertices = curves.segment(span.element as usize).vertices;
-                for (point, &v) in span.points().zip(vs) {
+                for (point, [_, v]) in span.points().zip(sites.parameters_of(span)) {
                     let weights = curves.vertex_weights(v as f32);
                     for (component, plane) in out.chunks_mut(stride).enumerate() {
                         let values =
@@ -204,19 +203,25 @@ fn interpolate<S: Simd>(
 
 #[inline(always)]
 fn bilinear<S: Simd>(_: S, sites: &Sites, span: &Span, corners: [f32; 4], plane: &mut [f32]) {
-    let (us, vs) = (&sites.parameters[0][span.points()], &sites.parameters[1][span.points()]);
-    let points = plane[span.points()].iter_mut().zip(us).zip(vs);
-    let corner = |index: usize| f64::from(corners[index]);
-    if let Layout::Triangle(half) = span.layout {
-        let [first, second, third] = TRIANGLE_CORNERS[usize::from(half)];
-        let (first, second, third) = (corner(first), corner(second), corner(third));
-        for ((out, u), v) in points {
-            *out = ((1.0 - u - v) * first + u * second + v * third) as f32;
+    let out = &mut plane[span.points()];
+    let [a, b, c, d] = [corners[0], corners[1], corners[2], corners[3]].map(f64::from);
+    let at = |u: f64, v: f64| ((1.0 - u) * ((1.0 - v) * a + v * c) + u * ((1.0 - v) * b + v * d)) as f32;
+    match span.layout {
+        Layout::Lattice([us, vs]) => {
+            for (row, out) in out.chunks_exact_mut(us.count.into()).enumerate() {
+                let v = vs.at(row as u16);
+                out.iter_mut().enumerate().for_each(|(column, out)| *out = at(us.at(column as u16), v));
+            }
         }
-    } else {
-        let (a, b, c, d) = (corner(0), corner(1), corner(2), corner(3));
-        for ((out, u), v) in points {
-            *out = ((1.0 - v) * ((1.0 - u) * a + u * b) + v * ((1.0 - u) * c + u * d)) as f32;
+        Layout::Triangle(half) => {
+            let [first, second, third] = TRIANGLE_CORNERS[usize::from(half)];
+            let (first, second, third) = ([a, b, c, d][first], [a, b, c, d][second], [a, b, c, d][third]);
+            for (index, &[u, v]) in sites.parameters[span.points()].iter().enumerate() {
+                out[index] = ((1.0 - u - v) * first + u * second + v * third) as f32;
+            }
+        }
+        Layout::Scattered | Layout::Offset => {
+            out.iter_mut().zip(&sites.parameters[span.points()]).for_each(|(out, &[u, v])| *out = at(u, v));
         }
     }
 }

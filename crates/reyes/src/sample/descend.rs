@@ -174,7 +174,8 @@ fn descend<S: Simd>(
                         continue;
                     }
                     let hits = test.hits(
-                        &cover,
+                        cover.weights,
+                        cover.total,
                         [corners[0][2], corners[1][2], corners[2][2], corners[3][2]],
                         limit,
                     );

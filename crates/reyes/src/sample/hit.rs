@@ -15,7 +15,7 @@ use tomales_geometry::dice::Linear;
 
 use crate::bound::UNHIDDEN;
 use crate::bust::Busted;
-use crate::frame::{Frame, Optics};
+use crate::frame::Optics;
 
 pub type Lanes<S> = f32x8<S>;
 pub type Points<S> = [Lanes<S>; 3];
@@ -38,25 +38,13 @@ pub struct Hit {
 #[derive(Clone, Copy)]
 pub struct Cover<S: Simd> {
     /// Of the second, third and fourth corner, as shares of `total`.
-    weights: [Lanes<S>; 3],
+    pub weights: [Lanes<S>; 3],
     /// NaN unless the ray is certainly inside.
-    total: Lanes<S>,
+    pub total: Lanes<S>,
     /// The lanes that are inside or unsure, as bits.
     pub touched: u8,
     /// The lanes on an edge, or in both triangles of a folded quad.
     pub unsure: u8,
-}
-
-impl<S: Simd> Cover<S> {
-    #[inline(always)]
-    pub fn none(simd: S) -> Self {
-        Self {
-            weights: [Lanes::splat(simd, 0.0); 3],
-            total: Lanes::splat(simd, f32::NAN),
-            touched: 0,
-            unsure: 0,
-        }
-    }
 }
 
 /// Eight pairs of a ray and a micropolygon.
@@ -102,16 +90,16 @@ pub struct Test {
 }
 
 impl Test {
-    pub fn new(grid: &Busted, frame: &Frame) -> Self {
+    pub fn new(grid: &Busted) -> Self {
         let subject = &grid.subject;
         let sides = match (subject.is_two_sided(), subject.object.reversed) {
             (true, _) => [0.0, 0.0],
             (false, true) => [0.0, f32::NEG_INFINITY],
             (false, false) => [f32::NEG_INFINITY, 0.0],
         };
-        let w_terms = if frame.optics.perspective { [1.0, 0.0] } else { [0.0, 1.0] };
+        let w_terms = if subject.optics.perspective { [1.0, 0.0] } else { [0.0, 1.0] };
         Self {
-            optics: frame.optics,
+            optics: subject.optics,
             w_terms,
             sides,
             bias: if subject.surrounds_eye { UNHIDDEN } else { 0.0 },
@@ -181,15 +169,26 @@ impl Test {
 
     #[inline(always)]
     pub fn discs<S: Simd>(&self, &[x, y, _]: &Points<S>, radius: Lanes<S>) -> Cover<S> {
-        let (inside, none) = (x.mul_add(x, y * y).simd_lt(radius * radius), Cover::none(x.simd));
-        Cover { total: inside.select(Lanes::splat(x.simd, 1.0), none.total), touched: bits(inside), ..none }
+        let (inside, zero) = (x.mul_add(x, y * y).simd_lt(radius * radius), Lanes::splat(x.simd, 0.0));
+        Cover {
+            weights: [zero; 3],
+            total: inside.select(zero + 1.0, zero + f32::NAN),
+            touched: bits(inside),
+            unsure: 0,
+        }
     }
 
     /// The hits before `limit` on micropolygons whose corners are at `depths`.
     #[inline(always)]
-    pub fn hits<S: Simd>(&self, cover: &Cover<S>, depths: [Lanes<S>; 4], limit: Lanes<S>) -> Hits<S> {
-        let share = 1.0 / cover.total;
-        let weights = [cover.weights[0] * share, cover.weights[1] * share, cover.weights[2] * share];
+    pub fn hits<S: Simd>(
+        &self,
+        weights: [Lanes<S>; 3],
+        total: Lanes<S>,
+        depths: [Lanes<S>; 4],
+        limit: Lanes<S>,
+    ) -> Hits<S> {
+        let share = 1.0 / total;
+        let weights = [weights[0] * share, weights[1] * share, weights[2] * share];
         let depth = interpolate(depths, &weights);
         Hits { found: depth.simd_ge(self.optics.near) & (depth + self.bias).simd_lt(limit), depth, weights }
     }
@@ -228,7 +227,7 @@ fn cross<S: Simd>(from: &Points<S>, to: &Points<S>) -> Lanes<S> {
 
 /// A value inside micropolygons from the values at their corners; exact where those are equal.
 #[inline(always)]
-pub fn interpolate<S: Simd>([a, b, c, d]: [Lanes<S>; 4], weights: &[Lanes<S>; 3]) -> Lanes<S> {
+fn interpolate<S: Simd>([a, b, c, d]: [Lanes<S>; 4], weights: &[Lanes<S>; 3]) -> Lanes<S> {
     (d - a).mul_add(weights[2], (c - a).mul_add(weights[1], (b - a).mul_add(weights[0], a)))
 }
 

@@ -57,13 +57,13 @@ impl Sampler {
     /// Whether no sample can see into a moving or defocused box, at its time and from its point of the lens.
     pub fn misses(&mut self, sweep: &Sweep, points: &VisiblePoints, frame: &Frame) -> bool {
         self.groups.make(&mut self.pattern, points, frame);
-        self.groups.select(sweep, &frame.optics).is_empty()
+        self.groups.select(sweep, &frame.optics.lenient(f32::INFINITY)).is_empty()
     }
 
     /// Takes up a grid, and tells whether any of it may show.
-    pub fn screen(&mut self, grid: &Busted, points: &VisiblePoints, frame: &Frame) -> bool {
+    pub fn screen(&mut self, grid: &Busted, points: &VisiblePoints) -> bool {
         let Reach::Footprints(footprints) = &grid.reach else { return true };
-        screen(footprints, Test::new(grid, frame).bias, points, &mut self.candidates);
+        screen(footprints, Test::new(grid).bias, points, &mut self.candidates);
         !self.candidates.is_empty()
     }
 
@@ -91,14 +91,14 @@ impl Sampler {
             let times = if last == 0 { [0.0, 1.0] } else { [motion.times[start], motion.times[end]] };
             if let Reach::Swept(keys) = &grid.reach {
                 let sweep = Sweep::between([keys[start], keys[end]], times);
-                if !self.groups.gather(&sweep, &Test::new(grid, frame)) {
+                if !self.groups.gather(&sweep, &Test::new(grid)) {
                     return false;
                 }
             }
             let [first, second] = &mut self.poses;
             let poses =
                 [motion.pose(start, &grid.positions, first), motion.pose(end, &grid.positions, second)];
-            let stretch = Stretch { grid, poses, times, test: Test::new(grid, frame) };
+            let stretch = Stretch { grid, poses, times, test: Test::new(grid) };
             match &grid.reach {
                 Reach::Footprints(_) => self.scanner.scan(&stretch, &self.candidates, blurred, &mut recorder),
                 Reach::Swept(_) => self.tree.descend(&stretch, &mut self.groups, &mut recorder),

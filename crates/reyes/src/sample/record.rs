@@ -38,8 +38,11 @@ impl<'a> Recorder<'a> {
     ) -> Self {
         let object = &grid.subject.object;
         let (matte, lists_all) = (object.attributes.matte, object.solid.is_some() || frame.wants_midpoint);
-        let owner = points.lists.owners.len() as u32;
-        if shading.is_some_and(|shading| lists_all || !shading.opacities.is_empty()) {
+        let mut owner = 0;
+        if shading.is_some_and(|shading| {
+            object.solid.is_some() || (matte && (lists_all || !shading.opacities.is_empty()))
+        }) {
+            owner = points.lists.owners.len() as u32;
             points.lists.owners.push(Owner {
                 matte,
                 solid: object.solid.clone(),
@@ -68,10 +71,10 @@ impl<'a> Recorder<'a> {
         self.shading.is_none()
     }
 
-    /// The colours of the vertices, if hits can simply be painted over the samples, eight at a time.
-    pub fn plain_colors(&self) -> Option<&'a [Vec3A]> {
-        let shading = self.shading.filter(|_| !self.filtered && !self.lists_all && !self.matte)?;
-        (shading.opacities.is_empty() && shading.extras.is_empty()).then_some(&shading.colors[..])
+    /// The grid's shading, if its hits need no care beyond colour and opacity.
+    pub fn plain_shading(&self) -> Option<&'a Shading> {
+        self.shading
+            .filter(|shading| !self.filtered && !self.lists_all && !self.matte && shading.extras.is_empty())
     }
 
     /// The values at the corners of a micropolygon, or its first corner's alone if shading is constant.
@@ -140,18 +143,13 @@ impl<'a> Recorder<'a> {
             }
             return Ok(());
         }
+        let (row, column) = (cell / self.points.stride, cell % self.points.stride);
         for values in &shading.extras {
-            self.points.lists.extras.push(self.at(values, vertices, hit));
+            let value = self.at(values, vertices, hit);
+            self.points.lists.extras[row].push(value);
         }
         let lists = &mut self.points.lists;
-        let next = std::mem::replace(&mut lists.heads[cell], lists.entries.len() as u32);
-        lists.entries.push(Entry {
-            color: color.into(),
-            depth: hit.depth,
-            opacity: opacity.into(),
-            next,
-            owner: self.owner,
-        });
+        lists.rows[row].push(Entry::new(color, hit.depth, opacity, Entry::tag(self.owner, column as u32)));
         if is_opaque && self.grid.subject.object.solid.is_none() {
             let first = &mut lists.first_depths[cell];
             self.points.planes[DEPTH * size + cell] = first.max(hit.depth);

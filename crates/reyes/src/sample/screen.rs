@@ -1,0 +1,66 @@
+//! Culls single micropolygons: those outside the bucket, and those behind all of their samples.
+//!
+//! Most micropolygons of a typical frame end here, so the test has no branch that is hard to predict.
+
+use fearless_simd::{Level, dispatch, i32x4, i32x8, prelude::*};
+use fearless_simd_macros::simd;
+
+use super::hit::{Lanes, load};
+use crate::bust::{Footprints, RUN};
+use crate::visible::VisiblePoints;
+
+/// A micropolygon that may show, and its cells from the corner of the bucket.
+#[derive(Clone, Copy, Default)]
+pub struct Candidate {
+    pub micropolygon: u32,
+    pub columns: [u16; 2],
+    pub rows: [u16; 2],
+}
+
+/// `bias` is added to every depth.
+pub fn screen(footprints: &Footprints, bias: f32, points: &VisiblePoints, candidates: &mut Vec<Candidate>) {
+    candidates.resize(footprints.cells.len(), Candidate::default());
+    let count = dispatch!(Level::new(), simd => screen_into(simd, footprints, bias, points, candidates));
+    candidates.truncate(count);
+}
+
+#[simd]
+fn screen_into<S: Simd>(
+    simd: S,
+    footprints: &Footprints,
+    bias: f32,
+    points: &VisiblePoints,
+    candidates: &mut [Candidate],
+) -> usize {
+    let (bucket, stride, depths) = (points.cells, points.stride, points.depths());
+    let origin = i32x4::load_array(simd, [bucket.left, bucket.top, -bucket.left, -bucket.top]);
+    let clip = i32x4::load_array(simd, [bucket.left, bucket.top, -bucket.right, -bucket.bottom]);
+    let lane = i32x8::from_fn(simd, |lane| lane as i32);
+    let mut count = 0;
+    let runs = footprints.cells.chunks(RUN).zip(footprints.nearest.chunks(RUN));
+    for (run, ((cells, nearest), &run_cells)) in runs.zip(&footprints.runs).enumerate() {
+        let [left, top, right, bottom] = i32x4::load_array(simd, run_cells).max(clip).to_array();
+        if (left >= -right) | (top >= -bottom) {
+            continue;
+        }
+        for (offset, (&cells, &nearest)) in cells.iter().zip(nearest).enumerate() {
+            let [left, top, right, bottom] = (i32x4::load_array(simd, cells).max(clip) - origin).to_array();
+            let (right, bottom) = (-right, -bottom);
+            if (left >= right) | (top >= bottom) {
+                continue;
+            }
+            let (first, last) =
+                (top as usize * stride + left as usize, (bottom - 1) as usize * stride + left as usize);
+            let block = &depths[first..last + 8];
+            let mut farthest = Lanes::splat(simd, f32::NEG_INFINITY);
+            for row in 0..8 {
+                farthest = farthest.max(load(simd, block, (row * stride).min(block.len() - 8)));
+            }
+            let shows = (farthest.simd_gt(nearest + bias) & lane.simd_lt(right - left)).any_true();
+            let (columns, rows) = ([left as u16, right as u16], [top as u16, bottom as u16]);
+            candidates[count] = Candidate { micropolygon: (run * RUN + offset) as u32, columns, rows };
+            count += usize::from(shows | (right - left > 8) | (bottom - top > 8));
+        }
+    }
+    count
+}
