@@ -3,8 +3,9 @@
 use std::fmt::Debug;
 
 use glam::DVec3;
+use tomales_math::Bounds;
 
-use crate::{Face, Trim};
+use crate::{Domain, Face, Trim};
 
 /// A surface made of faces that meet edge to edge, with the same or the reversed parameterisation.
 pub trait Surface: Send + Sync + Debug {
@@ -12,6 +13,11 @@ pub trait Surface: Send + Sync + Debug {
 
     /// One face, in object space.
     fn face(&self, index: usize) -> Face;
+
+    /// A box that holds a face in object space. It may be looser than the face's own, if that is quicker.
+    fn rough_bound(&self, index: usize) -> Bounds {
+        self.face(index).bound(&Domain::UNIT)
+    }
 
     fn corners(&self, index: usize) -> Corners;
 

@@ -39,7 +39,7 @@ fn leaf_size(shape: &Shape) -> usize {
 #[inline]
 fn element_bounds(shape: &Shape, element: usize) -> Bounds {
     match &shape.form {
-        Form::Surface(surface) => surface.face(element).bound(&Domain::UNIT),
+        Form::Surface(surface) => surface.rough_bound(element),
         Form::Mesh(mesh) => {
             Bounds::of(mesh.vertices(element).map(|vertex| Vec3::from(mesh.positions[vertex as usize])))
         }

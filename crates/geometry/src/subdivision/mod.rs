@@ -6,18 +6,21 @@
 mod catmull_clark;
 mod loop_scheme;
 mod ring;
+mod rings;
 mod topology;
 mod tree;
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, DVec4, Vec3};
+use tomales_math::Bounds;
 
 use crate::face::net::Control;
 use crate::mesh::indexed_positions;
 use crate::variable::Counts;
-use crate::{Class, Corners, Face, Form, Net, Shape, ShapeError, Surface, Variable};
-use ring::Ring;
+use crate::{Class, Corners, Domain, Face, Form, Net, Shape, ShapeError, Surface, Variable};
+use rings::Rings;
 pub use topology::MAX_VALENCE;
 use topology::Topology;
 use tree::Node;
@@ -137,34 +140,55 @@ fn split_variable(variable: &mut Variable, topology: &Topology, face_count: usiz
 }
 
 impl ControlMesh {
-    fn rings(&self, index: usize, value: &dyn Fn(usize) -> DVec3) -> Box<[Ring]> {
-        let first = self.first_corners[index] as usize;
-        let corners = self.topology.corners(self.topology.faces[first] as usize);
-        let rings = corners.clone().map(|corner| self.topology.ring(corner, value));
-        if !self.split {
-            return rings.collect();
-        }
-        let refined: Vec<Ring> = rings.map(|ring| ring.refined(self.scheme)).collect();
-        Box::new(catmull_clark::child(&refined, first - corners.start))
+    #[inline]
+    fn position(&self, vertex: usize) -> DVec3 {
+        Vec3::from(self.positions[vertex]).as_dvec3()
     }
 
-    fn limit_face(&self, index: usize, value: &dyn Fn(usize) -> DVec3, tree: &mut Weak<Node>) -> Face {
+    /// The corners of the mesh's face that a face of the surface lies on.
+    fn parent_corners(&self, index: usize) -> Range<usize> {
+        self.topology.corners(self.topology.faces[self.first_corners[index] as usize] as usize)
+    }
+
+    fn rings(&self, index: usize, value: &impl Fn(usize) -> DVec3) -> Rings {
+        let (corners, mut rings) = (self.parent_corners(index), Rings::new());
+        for corner in corners.clone() {
+            self.topology.ring(corner, value, &mut rings);
+        }
+        if self.split {
+            let refined = rings.refined(self.scheme);
+            rings.clear();
+            catmull_clark::child(&refined, self.first_corners[index] as usize - corners.start, 0, &mut rings);
+        }
+        rings
+    }
+
+    /// The face, if it is a plain B-spline of the mesh's own vertices.
+    fn b_spline(&self, index: usize, value: &impl Fn(usize) -> DVec3) -> Option<Face> {
+        if self.scheme != Scheme::CatmullClark || self.split {
+            return None;
+        }
+        let grid = self.topology.smooth_grid(self.first_corners[index] as usize)?;
+        let mut control = [DVec4::ZERO; 16];
+        for place in 0..16 {
+            control[place] = value(grid[place] as usize).extend(1.0);
+        }
+        catmull_clark::convert_b_spline(&mut control);
+        Some(Face::Net(Net::bezier([4, 4], Control::from_buf(control))))
+    }
+
+    fn limit_face(&self, index: usize, value: &impl Fn(usize) -> DVec3, tree: &mut Weak<Node>) -> Face {
         if let Some(root) = tree.upgrade() {
             return Face::Subdivision(Subdivision::new(self.scheme, root));
         }
-        if self.scheme == Scheme::CatmullClark
-            && !self.split
-            && let Some(grid) = self.topology.smooth_grid(self.first_corners[index] as usize)
-        {
-            let mut control = std::array::from_fn(|place| value(grid[place] as usize).extend(1.0));
-            catmull_clark::convert_b_spline(&mut control);
-            return Face::Net(Net::bezier([4, 4], Control::from_buf(control)));
+        if let Some(face) = self.b_spline(index, value) {
+            return face;
         }
         let rings = self.rings(index, value);
-        if self.scheme == Scheme::CatmullClark && rings.iter().all(|ring| ring.is_regular(self.scheme)) {
+        if self.scheme == Scheme::CatmullClark && rings.are_regular(self.scheme) {
             return Face::Net(Net::bezier([4, 4], Control::from_buf(catmull_clark::bezier(&rings))));
         }
-        let root = Arc::new(Node::new(self.scheme, rings));
+        let root = Arc::new(Node::new(self.scheme, &rings));
         *tree = Arc::downgrade(&root);
         Face::Subdivision(Subdivision::new(self.scheme, root))
     }
@@ -177,7 +201,23 @@ impl Surface for ControlMesh {
 
     fn face(&self, index: usize) -> Face {
         let mut tree = self.trees[index].lock().unwrap_or_else(PoisonError::into_inner);
-        self.limit_face(index, &|vertex| Vec3::from(self.positions[vertex]).as_dvec3(), &mut tree)
+        self.limit_face(index, &|vertex| self.position(vertex), &mut tree)
+    }
+
+    /// An irregular face lies within the hull of the faces round it.
+    fn rough_bound(&self, index: usize) -> Bounds {
+        if let Some(face) = self.b_spline(index, &|vertex| self.position(vertex)) {
+            return face.bound(&Domain::UNIT);
+        }
+        let mut bounds = Bounds::EMPTY;
+        for corner in self.parent_corners(index) {
+            for vertices in self.topology.vertices_round(corner) {
+                for &vertex in vertices {
+                    bounds = bounds.including(self.positions[vertex as usize].into());
+                }
+            }
+        }
+        bounds
     }
 
     fn corners(&self, index: usize) -> Corners {
@@ -196,6 +236,6 @@ impl Surface for ControlMesh {
     }
 
     fn vertex_field(&self, index: usize, value: &dyn Fn(usize) -> DVec3) -> Option<Face> {
-        Some(self.limit_face(index, value, &mut Weak::new()))
+        Some(self.limit_face(index, &value, &mut Weak::new()))
     }
 }

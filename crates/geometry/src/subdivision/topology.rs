@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use super::ring::{Ring, SHARP, Spoke};
+use super::ring::{SHARP, Spoke};
+use super::rings::Rings;
 use super::{Boundary, Tag};
 use crate::ShapeError;
 use crate::error::{leading, require_index, require_within};
@@ -159,25 +160,30 @@ impl Topology {
         Ok(boundary)
     }
 
+    #[inline]
     pub fn corners(&self, face: usize) -> Range<usize> {
         self.starts[face] as usize..self.starts[face + 1] as usize
     }
 
+    #[inline]
     pub fn next(&self, corner: usize) -> usize {
         let corners = self.corners(self.faces[corner] as usize);
         if corner + 1 == corners.end { corners.start } else { corner + 1 }
     }
 
+    #[inline]
     pub fn previous(&self, corner: usize) -> usize {
         let corners = self.corners(self.faces[corner] as usize);
         if corner == corners.start { corners.end - 1 } else { corner - 1 }
     }
 
+    #[inline]
     fn twin(&self, corner: usize) -> Option<usize> {
         Some(self.twins[corner]).filter(|&twin| twin != NO_TWIN).map(|twin| twin as usize)
     }
 
     /// The corners that share a vertex and are joined by edges, in order round it and across any boundary.
+    #[inline]
     fn fan(&self, first: usize) -> impl Iterator<Item = usize> {
         let rewound = move || {
             let backward = |&corner: &usize| self.twin(corner).map(|twin| self.next(twin));
@@ -210,29 +216,30 @@ impl Topology {
         Some(grid)
     }
 
-    /// The ring at a corner, over any values of the vertices.
-    pub fn ring(&self, first: usize, value: &dyn Fn(usize) -> DVec3) -> Ring {
+    /// Appends the ring at a corner, over any values of the vertices.
+    pub fn ring(&self, first: usize, value: &impl Fn(usize) -> DVec3, out: &mut Rings) {
         let at = |corner: usize| value(self.vertices[corner] as usize);
-        let (centre, sharpness) = (at(first), self.vertex_sharpness[self.vertices[first] as usize]);
-        let mut ring = Ring { centre, sharpness, spokes: Default::default() };
+        let centre = at(first);
         for corner in self.fan(first) {
             let (next, previous) = (self.next(corner), self.previous(corner));
             let (end, corners) = (at(next), self.corners(self.faces[corner] as usize));
             let across = match corners.len() {
                 4 => at(self.next(next)),
                 // Any other face stands in as a quadrilateral with the same middle.
+                3 => (centre + end + at(previous)) * (1.0 / 3.0),
                 sides => corners.map(at).sum::<DVec3>() * (4.0 / sides as f64) - centre - end - at(previous),
             };
-            ring.spokes.push(Spoke { end, across, sharpness: self.edge_sharpness[corner] });
+            out.spokes.push(Spoke { end, across, sharpness: self.edge_sharpness[corner] });
             if self.twin(previous).is_none() {
-                ring.spokes.push(Spoke { end: at(previous), across: centre, sharpness: SHARP });
+                out.spokes.push(Spoke { end: at(previous), across: centre, sharpness: SHARP });
             }
         }
-        // A face that doubles back on itself leaves a vertex one spoke, which is both of its edges.
-        if let [only] = ring.spokes[..] {
-            ring.spokes.push(only);
-        }
-        ring
+        out.close(centre, self.vertex_sharpness[self.vertices[first] as usize]);
+    }
+
+    /// The vertices of each face in the fan round a corner.
+    pub fn vertices_round(&self, corner: usize) -> impl Iterator<Item = &[u32]> {
+        self.fan(corner).map(|corner| &self.vertices[self.corners(self.faces[corner] as usize)])
     }
 }
 

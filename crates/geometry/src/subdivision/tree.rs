@@ -7,7 +7,7 @@ use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
 use glam::{DMat2, DMat4, DVec2, DVec3, DVec4};
 
-use super::ring::Ring;
+use super::rings::Rings;
 use super::{Scheme, catmull_clark, loop_scheme};
 use crate::face::basis::Basis;
 use crate::face::lanes::{Jet, Lanes, MOST_LANES};
@@ -40,9 +40,9 @@ pub(super) enum Node {
 
 #[derive(Debug)]
 pub(super) struct Irregular {
-    rings: Box<[Ring]>,
-    /// For each corner, whether no refinement will ever make it regular.
-    extraordinary: [bool; 4],
+    rings: Rings,
+    /// For each corner, whether its limit is taken from its ring: where that is exact, or nothing else is.
+    has_tip: [bool; 4],
     children: OnceLock<[Node; 4]>,
     /// The tangent plane at each corner.
     tips: [OnceLock<Patch>; 4],
@@ -57,45 +57,48 @@ pub(super) struct Patch {
 
 impl Patch {
     fn new(control: &[DVec4]) -> Self {
-        Self { order: control.len().isqrt(), control: control.into() }
+        Self { order: (control.len() as u8).isqrt().into(), control: control.into() }
     }
 }
 
 impl Node {
-    pub fn new(scheme: Scheme, rings: Box<[Ring]>) -> Self {
-        if rings.iter().all(|ring| ring.is_regular(scheme)) {
+    pub fn new(scheme: Scheme, rings: &Rings) -> Self {
+        if rings.are_regular(scheme) {
             return Self::Regular(match scheme {
-                Scheme::CatmullClark => Patch::new(&catmull_clark::bezier(&rings)),
-                Scheme::Loop => Patch::new(&loop_scheme::bezier(&rings)),
+                Scheme::CatmullClark => Patch::new(&catmull_clark::bezier(rings)),
+                Scheme::Loop => Patch::new(&loop_scheme::bezier(rings)),
             });
         }
-        let extraordinary = [0, 1, 2, 3]
-            .map(|i| rings.get(i).is_some_and(|ring| ring.is_settled() && !ring.is_regular(scheme)));
-        Self::Irregular(Box::new(Irregular {
-            rings,
-            extraordinary,
-            children: OnceLock::new(),
-            tips: Default::default(),
-        }))
+        let mut has_tip = [false; 4];
+        for (corner, has_tip) in has_tip[..rings.count()].iter_mut().enumerate() {
+            let ring = rings.at(corner);
+            *has_tip = ring.smooth || (ring.is_settled() && !ring.is_regular(scheme));
+        }
+        let (children, tips) = Default::default();
+        Self::Irregular(Box::new(Irregular { rings: rings.clone(), has_tip, children, tips }))
     }
 }
 
 impl Irregular {
+    #[inline]
     fn children(&self, scheme: Scheme) -> &[Node; 4] {
         self.children.get_or_init(|| {
-            let refined: Vec<Ring> = self.rings.iter().map(|ring| ring.refined(scheme)).collect();
-            let children = match scheme {
-                Scheme::CatmullClark => catmull_clark::children(&refined),
-                Scheme::Loop => loop_scheme::children(&refined),
-            };
-            children.map(|rings| Node::new(scheme, rings))
+            let (refined, mut rings) = (self.rings.refined(scheme), Rings::new());
+            std::array::from_fn(|child| {
+                rings.clear();
+                match scheme {
+                    Scheme::CatmullClark => catmull_clark::child(&refined, child, child, &mut rings),
+                    Scheme::Loop => loop_scheme::child(&refined, child, &mut rings),
+                }
+                Node::new(scheme, &rings)
+            })
         })
     }
 
     /// A flat patch that starts at a corner's limit point, with the limit's tangents along the node's u and v.
     fn tip(&self, scheme: Scheme, corner: usize) -> &Patch {
         self.tips[corner].get_or_init(|| {
-            let (ring, corners) = (&self.rings[corner], scheme.corners());
+            let (ring, corners) = (self.rings.at(corner), scheme.corners());
             let side = |step: usize| corners[(corner + step) % corners.len()] - corners[corner];
             let to_spokes = DMat2::from_cols(side(1), side(corners.len() - 1)).inverse();
             let [next, previous] = ring.tangents(scheme);
@@ -164,8 +167,8 @@ impl Subdivision {
             };
             let child = self.scheme.child_at(at);
             let (factor, offset) = self.scheme.to_child(child);
-            if (irregular.extraordinary[child] && at == -offset) || depth == MAX_DEPTH {
-                let patch = irregular.tip(self.scheme, child % irregular.rings.len());
+            if (irregular.has_tip[child] && at == -offset) || depth == MAX_DEPTH {
+                let patch = irregular.tip(self.scheme, child % irregular.rings.count());
                 return Place { patch, at: DVec2::ZERO, scale };
             }
             node = &irregular.children(self.scheme)[child];
@@ -209,7 +212,7 @@ impl Subdivision {
         };
         // The control points reach a face's width beyond it, so they serve only once that is small.
         if (max - min).max_element() >= 2.0 || depth == MAX_DEPTH {
-            let spokes = irregular.rings.iter().flat_map(|ring| &ring.spokes);
+            let spokes = irregular.rings.spokes.iter();
             let points =
                 spokes.flat_map(|spoke| [spoke.end, spoke.across]).map(|p| self.transform * p.extend(1.0));
             return projected_extent(points);

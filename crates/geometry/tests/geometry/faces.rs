@@ -54,7 +54,9 @@ pub fn check_faces(shape: &Shape) {
     projective.z_axis.w = 0.02;
     let domains =
         [Domain::UNIT, Domain { u: [0.13, 0.59], v: [0.5, 1.0] }, Domain { u: [0.0, 0.01], v: [0.0, 0.02] }];
-    for face in faces(shape) {
+    for (index, face) in faces(shape).into_iter().enumerate() {
+        let rough = surface(shape).rough_bound(index).padded(1e-9);
+        assert!(vectors(&lattice(&face, 4).position).into_iter().all(|position| rough.contains(position)));
         for transform in [skewed(), projective] {
             let moved = face.transformed(&transform);
             assert!(moved.point(0.3, 0.8).abs_diff_eq(transform.project_point3(face.point(0.3, 0.8)), 1e-12));
