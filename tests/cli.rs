@@ -277,3 +277,18 @@ fn a_shadow_map_is_read_afresh_in_each_frame() {
     let light = |name| [(8, 8), (24, 8), (8, 24)].map(|place| folder.picture(name)[place][0]);
     assert_eq!((light("left.png"), light("right.png")), ([0, 255, 255], [255, 0, 255]));
 }
+
+#[test]
+fn a_deep_shadow_takes_the_colour_of_the_glass() {
+    let shader = "surface shade() { Ci = 1 - shadow(\"a.dsm\", P, \"bias\", 0.01); Oi = 1; }";
+    let casters = format!("{BACKDROP} Opacity 0.2 0.6 1 Translate 0.5 0 0 {BALL}");
+    let deep = scene("Display \"a.dsm\" \"deepshad\" \"deepopacity\"", &casters);
+    let picture = scene(&file_display("a.png"), &format!("Surface \"shade\" {BACKDROP}"));
+    let folder = Folder::with(&[("shade.sl", shader)]);
+    folder.pipe(&format!("FrameBegin 1 {deep} FrameEnd FrameBegin 2 {picture} FrameEnd"), "-").expect(0, &[]);
+    // The light crosses the ball twice: 0.8 and 0.4 squared, of 255.
+    assert_eq!(
+        [(8, 16), (24, 16)].map(|place| folder.picture("a.png")[place].0),
+        [[255; 4], [163, 41, 0, 255]]
+    );
+}

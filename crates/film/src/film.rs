@@ -13,6 +13,7 @@ use tomales_image::{Filter, PackedRows, WritePolicy};
 use tomales_math::Rect;
 
 use crate::bands::{Bands, ReadyRows};
+use crate::deep::{DeepOutput, ListCrossings};
 use crate::depth::filter_depths;
 use crate::output::Output;
 use crate::sums::{Row, Sums, sum_tile};
@@ -46,6 +47,7 @@ pub struct Film {
     /// Each display, and for each of its channels the index of a plane among the filtered ones:
     /// depth comes first, then four for each layer.
     outputs: Vec<(Output, Vec<usize>)>,
+    deep_outputs: Vec<DeepOutput>,
     imager: Option<Box<Imager>>,
     bands: Mutex<Bands<FilteredTile>>,
     log: Log,
@@ -71,27 +73,41 @@ impl Film {
     /// Opens the displays. One that cannot be written is reported to `log` and left out.
     pub fn new(spec: &FilmSpec, policy: &WritePolicy, log: &Log) -> Result<Self, Error> {
         let spec = checked(spec)?;
-        let (mut layers, mut outputs) = (Vec::new(), Vec::new());
-        let mut displays = spec.displays.iter().filter(|display| display.driver != Driver::Null).peekable();
-        let wants_files = displays.peek().is_some();
-        for display in displays {
-            match Output::open(display, &spec, policy, log) {
-                Ok(output) => {
+        let (mut layers, mut outputs, mut deep_outputs) = (Vec::new(), Vec::new(), Vec::new());
+        let mut has_failed = false;
+        for display in &spec.displays {
+            let opened = match display.driver {
+                Driver::Null => Ok(()),
+                Driver::Deep => {
+                    DeepOutput::open(display, &spec, policy).map(|output| deep_outputs.push(output))
+                }
+                _ => Output::open(display, &spec, policy, log).map(|output| {
                     let place = |&source: &Source| place(source, display.filter, &spec, &mut layers);
                     let planes = output.channels.iter().map(place).collect();
                     outputs.push((output, planes));
-                }
-                Err(error) => log.report(Diagnostic::error(error.to_string())),
-            }
+                }),
+            };
+            has_failed |=
+                opened.inspect_err(|error| log.report(Diagnostic::error(error.to_string()))).is_err();
         }
-        if wants_files && outputs.is_empty() {
+        if has_failed && outputs.is_empty() && deep_outputs.is_empty() {
             return Err(Error::NoDisplay);
         }
         let reach =
             [0, 1].map(|axis| layers.iter().map(|layer| layer.weights.reach[axis]).max().unwrap_or(0));
         let window = spec.crop.padded(reach[0], reach[1]);
         let bands = Mutex::new(Bands::new(window, reach[1]));
-        Ok(Self { spec, window, layers, outputs, imager: None, bands, log: log.clone(), level: Level::new() })
+        Ok(Self {
+            spec,
+            window,
+            layers,
+            outputs,
+            deep_outputs,
+            imager: None,
+            bands,
+            log: log.clone(),
+            level: Level::new(),
+        })
     }
 
     /// Runs `imager` on the filtered colours of every row, before exposure.
@@ -134,14 +150,23 @@ impl Film {
         ready.map_or(Ok(()), |ready| dispatch!(self.level, simd => finish_rows(simd, self, &ready)))
     }
 
+    /// Takes the surfaces that a bucket's samples cross. `list` is called only if there is a deep display.
+    pub fn add_deep(&self, pixels: Rect, list: &mut ListCrossings) -> Result<(), Error> {
+        Ok(self.deep_outputs.iter().try_for_each(|output| output.add(pixels, list))?)
+    }
+
     /// Gives the files their names, and returns those. A film that is dropped instead leaves no trace.
     pub fn finish(self) -> Result<Vec<PathBuf>, Error> {
-        let finish = |(output, _): (Output, _)| {
-            let path = output.writer.path().to_owned();
+        let mut files = Vec::new();
+        for (output, _) in self.outputs {
+            files.push(output.writer.path().to_owned());
             output.writer.finish()?;
-            Ok(path)
-        };
-        self.outputs.into_iter().map(finish).collect()
+        }
+        for output in self.deep_outputs {
+            files.push(output.writer.path().to_owned());
+            output.writer.finish()?;
+        }
+        Ok(files)
     }
 }
 

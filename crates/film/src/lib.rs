@@ -6,6 +6,7 @@
 //! ```
 
 mod bands;
+mod deep;
 mod depth;
 mod error;
 mod film;
@@ -14,6 +15,7 @@ mod spec;
 mod sums;
 mod weights;
 
+pub use deep::{Crossing, ListCrossings};
 pub use error::Error;
 pub use film::{Film, Imager, PixelRow, Tile};
 pub use spec::{Channel, DepthFilter, Display, Driver, Exposure, FilmSpec, Quantize, Source};

@@ -24,7 +24,7 @@ impl Output {
             Driver::Format(format) => format,
             Driver::Framebuffer => Format::Png,
             Driver::Depth => Format::Tiff,
-            Driver::File | Driver::Null => Format::of_extension(&display.name).unwrap_or(Format::Tiff),
+            _ => Format::of_extension(&display.name).unwrap_or(Format::Tiff),
         };
         let channels = storable_channels(display, format, log);
         let sources: Vec<Source> = channels.iter().map(|channel| channel.source).collect();

@@ -121,6 +121,8 @@ pub enum Driver {
     Framebuffer,
     /// Depths with the camera's matrices: a `zfile` or `shadow` display.
     Depth,
+    /// Opacity as a function of depth: a deep shadow map.
+    Deep,
     Null,
 }
 
@@ -129,10 +131,16 @@ impl Driver {
         match name {
             "file" => Some(Self::File),
             "framebuffer" | "zframebuffer" | "it" => Some(Self::Framebuffer),
-            "zfile" | "shadow" | "deepshad" | "dsm" => Some(Self::Depth),
+            "zfile" | "shadow" => Some(Self::Depth),
+            "deepshad" | "dsm" => Some(Self::Deep),
             "null" => Some(Self::Null),
             _ => Format::named(name).map(Self::Format),
         }
+    }
+
+    /// Such a display ignores its mode.
+    pub fn makes_shadows(self) -> bool {
+        matches!(self, Self::Depth | Self::Deep)
     }
 }
 

@@ -15,6 +15,8 @@ pub enum Error {
     NotAnImage(PathBuf),
     #[error("`{}` is not a depth map with a camera; make one with a `shadow` or `zfile` display", .0.display())]
     NotAShadowMap(PathBuf),
+    #[error("`{}` is a deep shadow map, which only `shadow()` can read", .0.display())]
+    Deep(PathBuf),
     #[error("cannot find the texture `{name}`; tried {}", list(tried))]
     NotFound { name: String, tried: Vec<PathBuf> },
 }

@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
+use crate::deep;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Tiff,
@@ -29,18 +31,27 @@ impl Format {
     pub fn of_extension(path: &Path) -> Option<Self> {
         Self::named(path.extension()?.to_str()?)
     }
+}
 
-    /// The format that a file's first bytes announce.
-    pub(crate) fn of_contents(path: &Path) -> io::Result<Option<Self>> {
+/// What a file's first bytes announce.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Signature {
+    Picture(Format),
+    DeepShadow,
+}
+
+impl Signature {
+    pub fn of(path: &Path) -> io::Result<Option<Self>> {
         let mut start = Vec::new();
         File::open(path)?.take(10).read_to_end(&mut start)?;
-        Ok(match start[..] {
-            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Some(Self::Tiff),
-            [0x89, b'P', b'N', b'G', ..] => Some(Self::Png),
-            [0x76, 0x2f, 0x31, 0x01, ..] => Some(Self::Exr),
-            [0xff, 0xd8, 0xff, ..] => Some(Self::Jpeg),
-            [b'B', b'M', _, _, _, _, 0, 0, 0, 0] => Some(Self::Bmp),
-            _ => None,
-        })
+        let format = match start[..] {
+            [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Format::Tiff,
+            [0x89, b'P', b'N', b'G', ..] => Format::Png,
+            [0x76, 0x2f, 0x31, 0x01, ..] => Format::Exr,
+            [0xff, 0xd8, 0xff, ..] => Format::Jpeg,
+            [b'B', b'M', _, _, _, _, 0, 0, 0, 0] => Format::Bmp,
+            _ => return Ok(start.starts_with(deep::SIGNATURE).then_some(Self::DeepShadow)),
+        };
+        Ok(Some(Self::Picture(format)))
     }
 }

@@ -1,6 +1,7 @@
 //! Image files, mip-maps, the tile cache and filtered look-ups for the Tomales renderer.
 
 mod cache;
+mod deep;
 mod error;
 mod filter;
 mod format;
@@ -17,6 +18,7 @@ mod tags;
 mod texture;
 mod write;
 
+pub use deep::{DeepWriter, Step};
 pub use error::Error;
 pub use filter::{Filter, Kernel};
 pub use format::Format;

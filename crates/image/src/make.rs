@@ -61,6 +61,7 @@ fn check(request: &MapRequest) -> Result<(), Cause> {
 }
 
 fn depths(file: &ImageFile) -> Result<Picture, Error> {
+    file.require_flat()?;
     if file.contents.view.is_none() || file.contents.channels != 1 {
         return Err(Error::NotAShadowMap(file.path.clone()));
     }

@@ -68,6 +68,18 @@ impl View {
         Vec4::new(0.5, 0.5, 0.0, 1.0),
     );
 
+    /// The width and height of a pixel, as lengths in camera space where the projection's divisor is 1.
+    pub fn pixel_size(&self, resolution: [u32; 2]) -> [f32; 2] {
+        let camera_to_screen = self.camera_to_screen();
+        [0, 1].map(|axis| {
+            2.0 / resolution[axis] as f32 / camera_to_screen.row(axis).truncate().truncate().length()
+        })
+    }
+
+    pub fn camera_to_screen(&self) -> Mat4 {
+        self.world_to_screen * self.world_to_camera.inverse()
+    }
+
     /// The view whose whole image is `window`.
     pub(crate) fn cropped(self, window: Rect, resolution: [u32; 2]) -> Self {
         let [width, height] = resolution.map(|size| size as f32);

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use tempfile::{Builder, TempPath};
 
-use crate::{Error, Format};
+use crate::Error;
+use crate::format::Signature;
 
 /// The folders that may be written to. The default allows nothing.
 #[derive(Clone, Debug, Default)]
@@ -72,6 +73,6 @@ fn is_replaceable(path: &Path) -> std::io::Result<bool> {
     match fs::symlink_metadata(path) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(true),
         Err(error) => Err(error),
-        Ok(metadata) => Ok(metadata.is_file() && Format::of_contents(path)?.is_some()),
+        Ok(metadata) => Ok(metadata.is_file() && Signature::of(path)?.is_some()),
     }
 }

@@ -217,7 +217,7 @@ fn shadow(texture: &Texture, center: [f32; 3], edges: [[f32; 3]; 2], blur: f32, 
         Lookup { blur: [std::slice::from_ref(&blur); 2], samples, bias: &[1e-3], ..Lookup::default() },
         [0.0],
     );
-    texture.shadow(&footprints, &Mat4::IDENTITY, &lookup, &mut out).unwrap();
+    texture.shadow(&footprints, &Mat4::IDENTITY, &lookup, &mut [&mut out]).unwrap();
     out[0]
 }
 
@@ -244,6 +244,30 @@ fn a_shadow_is_the_share_of_the_box_behind_the_caster() {
     }
 }
 
+/// Over negative x, a veil at z = 1 and a wall at z = 2.
+fn write_deep(folder: &Folder) {
+    let (path, window) = (folder.0.path().join("a.dsm"), Rect::sized(70, 40));
+    let writer =
+        DeepWriter::create(&path, [70, 40], window, orthographic().unwrap(), &folder.policy()).unwrap();
+    writer.write(Rect { left: 35, ..window }, vec![Vec::new(); 35 * 40]).unwrap();
+    writer
+        .write(Rect { right: 35, ..window }, vec![vec![[2.0, 0.1, 0.2, 0.6], [3.0, 1.0, 1.0, 1.0]]; 35 * 40])
+        .unwrap();
+    writer.finish().unwrap();
+}
+
+#[test]
+fn a_deep_shadow_is_the_opacity_in_front() {
+    let folder = Folder::new();
+    write_deep(&folder);
+    let texture = folder.open("a.dsm");
+    let at = |x, z, blur, samples| shadow(&texture, [x, 0.1, z], [[0.0; 3]; 2], blur, samples);
+    assert_eq!([at(-0.5, 1.0, 0.1, 1), at(0.5, 9.0, 0.1, 1), at(-0.5, 9.0, 0.1, 1)], [0.0, 0.0, 1.0]);
+    assert!((at(-0.5, 1.5, 0.0, 1) - 0.3).abs() < 1e-6);
+    assert!((at(0.05, 9.0, 0.1, 16) - 0.25).abs() < 1e-5 && (at(0.4, 9.0, 0.8, 64) - 0.25).abs() < 0.05);
+    assert!(matches!(folder.make(MapKind::Shadow, &["a.dsm"], "b"), Err(Error::Deep(_))));
+}
+
 #[test]
 fn a_tilted_plane_does_not_shadow_itself() {
     let folder = Folder::new();
@@ -264,6 +288,7 @@ fn wild_coordinates_and_damaged_files_do_not_panic() {
     folder.write("a.z", PictureSpec { view: orthographic(), ..picture([70, 70], "Z") }, noise);
     folder.write("a.exr", PictureSpec { format: Format::Exr, ..picture([9, 9], "RGB") }, noise);
     folder.make(MapKind::Texture { wrap: [Wrap::Mirror, Wrap::Black] }, &["a.exr"], "a.tex").unwrap();
+    write_deep(&folder);
     let mut random = hash::Stream::new(4);
     let wild = [0.0, 0.3, -1.0, 1e-30, 1e9, -3e38, f32::INFINITY, f32::NAN];
     let planes: Vec<Vec<f32>> =
@@ -272,7 +297,7 @@ fn wild_coordinates_and_damaged_files_do_not_panic() {
     let (lookup, out) = (Lookup { blur: [b, &[0.0]], ..Lookup::default() }, &mut [0.0; 100]);
     let solid = Footprints { center: [x, y, z], edges: [[a, b, x], [y, a, b]] };
     let mut failures = 0;
-    for name in ["a.z", "a.exr", "a.tex"] {
+    for name in ["a.z", "a.exr", "a.tex", "a.dsm"] {
         let original = fs::read(folder.0.path().join(name)).unwrap();
         for round in 0..60 {
             let mut bytes = original.clone();
@@ -283,7 +308,10 @@ fn wild_coordinates_and_damaged_files_do_not_panic() {
             }
             fs::write(folder.0.path().join("damaged"), bytes).unwrap();
             let result = folder.system(1 << 20).open("damaged").and_then(|texture| {
-                let _ = texture.shadow(&solid, &Mat4::IDENTITY, &lookup, out);
+                let shadow = texture.shadow(&solid, &Mat4::IDENTITY, &lookup, &mut [out]);
+                if name == "a.dsm" {
+                    return shadow;
+                }
                 texture.environment(&solid, &lookup, &mut [out])?;
                 texture.texture(&Footprints { center: [x, y], edges: [[a, b], [z, a]] }, &lookup, &mut [out])
             });

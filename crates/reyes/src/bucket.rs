@@ -93,6 +93,9 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         }
         self.tally.enter(Stage::Composite);
         self.tally.count(Counter::ListedPoints, self.points.lists.len());
+        film.add_deep(pixels, &mut |row, columns| {
+            self.compositor.list(&self.points, row, self.frame, columns)
+        })?;
         self.compositor.composite(&mut self.points, self.frame);
         self.tally.enter(Stage::Filter);
         let result = self.points.expose(pixels, film);

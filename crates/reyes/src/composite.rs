@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
 use fearless_simd_macros::simd;
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
+use tomales_film::Crossing;
 
 use crate::frame::Frame;
 use crate::visible::{ALPHA, DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
@@ -45,6 +46,28 @@ impl Compositor {
             depths
                 .iter_mut()
                 .for_each(|depth| *depth = if *depth < frame.optics.far { *depth } else { f32::INFINITY });
+        }
+    }
+
+    /// Lists the surfaces that each sample of a row crosses, nearest first. This must come before compositing.
+    pub fn list(&mut self, points: &VisiblePoints, row: usize, frame: &Frame, columns: &mut [Vec<Crossing>]) {
+        let (entries, mut start) = (&points.lists.rows[row], 0);
+        self.sort_by_column(entries, columns.len());
+        for (column, crossings) in columns.iter_mut().enumerate() {
+            let (end, limit) = (self.ends[column] as usize, points.depths()[row * points.stride + column]);
+            dispatch!(Level::new(), simd => self.sort_by_depth(simd, start, end, entries));
+            self.keep_boundaries(entries, &points.lists.owners);
+            let shown = self
+                .sorted
+                .iter()
+                .map(|&index| &entries[index as usize])
+                .take_while(|entry| entry.depth() <= limit);
+            crossings.extend(
+                shown.map(|entry| Crossing { depth: entry.depth(), opacity: entry.opacity().into() }),
+            );
+            crossings
+                .extend((limit < frame.optics.far).then_some(Crossing { depth: limit, opacity: Vec3::ONE }));
+            start = end;
         }
     }
 

@@ -54,15 +54,13 @@ float __bias()
     samples = 16, blur = 0, sblur = blur, tblur = blur, bias0 = __bias(), bias1 = bias0, \
     bias = (bias0 + bias1) / 2; string filter = ""
 
-float __shadow(LOOKUP);
-
-float shadow(string name; point p; SHADOW_SETTINGS)
-{
-    return name == "raytrace" ? NO_RAYS("`shadow(\"raytrace\")`") : __shadow(PASS, AROUND(p));
-}
-
-float shadow(string name; point a, b, c, d; SHADOW_SETTINGS)
-{
-    return name == "raytrace" ? NO_RAYS("`shadow(\"raytrace\")`") : __shadow(PASS, WITHIN(a, b, c, d));
-}
+#define SHADOWS(T) \
+    T __shadow(LOOKUP); \
+    T shadow(string name; point p; SHADOW_SETTINGS) { \
+        return name == "raytrace" ? NO_RAYS("`shadow(\"raytrace\")`") : T __shadow(PASS, AROUND(p)); \
+    } \
+    T shadow(string name; point a, b, c, d; SHADOW_SETTINGS) { \
+        return name == "raytrace" ? NO_RAYS("`shadow(\"raytrace\")`") : T __shadow(PASS, WITHIN(a, b, c, d)); \
+    }
+SHADOWS(float) SHADOWS(color)
 

@@ -22,6 +22,7 @@ impl Texture {
         lookup: &Lookup,
         out: &mut [&mut [f32]],
     ) -> Result<(), Error> {
+        self.require_flat(lookup, out)?;
         dispatch!(Level::new(), simd => look_up(simd, self, footprints, lookup, out))
     }
 }

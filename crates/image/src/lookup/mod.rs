@@ -4,15 +4,17 @@
 //! No result depends on which points share a batch.
 
 mod colors;
+mod deep;
 mod ellipse;
 mod environment;
 mod plain;
+mod receivers;
 mod shadow;
 mod texels;
 
 use fearless_simd::{f32x16, mask32x16, prelude::*};
 
-use crate::Kernel;
+use crate::{Error, Kernel, Texture};
 
 const LANES: usize = 16;
 
@@ -55,6 +57,16 @@ impl Default for Lookup<'_> {
             filter: Kernel::Box,
         }
     }
+}
+
+impl Texture {
+    fn require_flat(&self, lookup: &Lookup, out: &mut [&mut [f32]]) -> Result<(), Error> {
+        self.file.require_flat().inspect_err(|_| fill(lookup, out))
+    }
+}
+
+fn fill(lookup: &Lookup, out: &mut [&mut [f32]]) {
+    out.iter_mut().for_each(|plane| plane.fill(lookup.fill));
 }
 
 /// The values of the sixteen points from `start` on.

@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{i32x16, prelude::*};
+use fearless_simd::{f32x16, i32x16, prelude::*};
 
 use super::LANES;
 use crate::picture::{Picture, Value, with_values};
@@ -115,6 +115,19 @@ impl<'a> Texels<'a> {
             pending: Lanes(wanted.0 & inside),
             straddling: Lanes(wanted.0 & !inside),
         }
+    }
+
+    /// Finds sixteen texels of the finest level by their centres.
+    #[inline(always)]
+    pub fn locate_singles<S: Simd>(&self, [x, y]: [f32x16<S>; 2], wanted: Lanes) -> Squares<S> {
+        let (simd, [width, height]) = (x.token(), self.texture.levels[0]);
+        let size = [i32x16::splat(simd, width as i32), i32x16::splat(simd, height as i32)];
+        self.locate(
+            &Levels { number: i32x16::splat(simd, 0), size },
+            [x.floor().to_int(), y.floor().to_int()],
+            1,
+            wanted,
+        )
     }
 
     /// A tile that has squares still to be read, and their lanes.

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use image::{DynamicImage, ImageDecoder, ImageReader};
 
 use crate::error::Cause;
+use crate::format::Signature;
 use crate::picture::{Picture, Values};
-use crate::{Error, Format, MapKind, View};
+use crate::{Error, Format, MapKind, View, deep};
 
 /// The most texels along a side.
 pub const MAX_SIDE: u32 = 1 << 20;
@@ -29,7 +30,7 @@ impl LevelShape {
         [0, 1].map(|axis| self.size[axis].div_ceil(self.chunk[axis]))
     }
 
-    fn chunk_size(&self, place: [u32; 2]) -> [u32; 2] {
+    pub fn chunk_size(&self, place: [u32; 2]) -> [u32; 2] {
         [0, 1].map(|axis| self.chunk[axis].min(self.size[axis] - place[axis] * self.chunk[axis]))
     }
 
@@ -57,18 +58,19 @@ pub trait Chunks: Send {
 #[derive(Debug)]
 pub struct ImageFile {
     pub path: PathBuf,
-    format: Format,
+    signature: Signature,
     pub contents: Contents,
 }
 
 impl ImageFile {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let open = || -> Result<Self, Cause> {
-            let format = Format::of_contents(path)?.ok_or("it is not a TIFF, PNG, JPEG, EXR or BMP image")?;
-            let contents = match format {
-                Format::Tiff => tiff::contents(path)?,
-                Format::Exr => exr::contents(path)?,
-                Format::Png | Format::Jpeg | Format::Bmp => plain_contents(path)?,
+            let signature = Signature::of(path)?.ok_or("it is not a TIFF, PNG, JPEG, EXR or BMP image")?;
+            let contents = match signature {
+                Signature::Picture(Format::Tiff) => tiff::contents(path)?,
+                Signature::Picture(Format::Exr) => exr::contents(path)?,
+                Signature::Picture(_) => plain_contents(path)?,
+                Signature::DeepShadow => deep::contents(path)?,
             };
             let mut sides = contents.levels.iter().flat_map(|level| [level.size, level.chunk]).flatten();
             if sides.any(|side| !(1..=MAX_SIDE).contains(&side)) {
@@ -77,17 +79,27 @@ impl ImageFile {
             if !(1..=MAX_CHANNELS).contains(&contents.channels) {
                 return Err(format!("it is outside the texture channel limit of 1 to {MAX_CHANNELS}").into());
             }
-            Ok(Self { path: path.into(), format, contents })
+            Ok(Self { path: path.into(), signature, contents })
         };
         open().map_err(|cause| Error::read(path, cause))
     }
 
+    pub fn is_deep(&self) -> bool {
+        self.signature == Signature::DeepShadow
+    }
+
+    /// Fails unless the file holds ordinary pixels.
+    pub fn require_flat(&self) -> Result<(), Error> {
+        if self.is_deep() { Err(Error::Deep(self.path.clone())) } else { Ok(()) }
+    }
+
     pub fn open_level(&self, level: usize) -> Result<Box<dyn Chunks>, Error> {
         let shape = self.contents.levels[level];
-        match self.format {
-            Format::Tiff => tiff::open_level(&self.path, level, shape),
-            Format::Exr => exr::open_level(&self.path, level, shape),
-            Format::Png | Format::Jpeg | Format::Bmp => Ok(Box::new(Plain(self.path.clone())) as _),
+        match self.signature {
+            Signature::Picture(Format::Tiff) => tiff::open_level(&self.path, level, shape),
+            Signature::Picture(Format::Exr) => exr::open_level(&self.path, level, shape),
+            Signature::Picture(_) => Ok(Box::new(Plain(self.path.clone())) as _),
+            Signature::DeepShadow => deep::open_level(&self.path, shape),
         }
         .map_err(|cause| Error::read(&self.path, cause))
     }
@@ -110,6 +122,7 @@ impl ImageFile {
 
     /// All of the finest level.
     pub fn read_whole(&self) -> Result<Picture, Error> {
+        self.require_flat()?;
         let (shape, channels) = (self.contents.levels[0], self.contents.channels);
         if u64::from(shape.size[0]) * u64::from(shape.size[1]) * channels as u64 > MAX_VALUES {
             let cause =

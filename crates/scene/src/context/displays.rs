@@ -131,7 +131,8 @@ fn exposure(gain: f32, gamma: f32) -> Result<Exposure, Diagnostic> {
 impl DisplayOptions {
     /// Whether the frame only makes a shadow map.
     pub fn is_shadow_pass(&self) -> bool {
-        self.requested.first().is_some_and(|display| display.driver == Driver::Depth)
+        let mut written = self.requested.iter().filter(|display| display.driver != Driver::Null);
+        written.next().is_some_and(|display| display.driver.makes_shadows())
     }
 
     /// The variables that shaders must give, each once.
@@ -244,7 +245,7 @@ impl Context<'_> {
             || format!("a display has more than the limit of {MOST_CHANNELS} channels"),
         )?;
         let known_driver = Driver::named(driver);
-        let mode = if known_driver == Some(Driver::Depth) { "z" } else { mode };
+        let mode = if known_driver.is_some_and(Driver::makes_shadows) { "z" } else { mode };
         for item in mode.split(',').map(str::trim) {
             match self.options.displays.channels.get(item) {
                 Some((part, own)) => {

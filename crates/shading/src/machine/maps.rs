@@ -184,7 +184,7 @@ impl Job<'_> {
                 &operands.footprints(registers, points),
                 &self.linker.camera_to_world,
                 lookup,
-                out[0],
+                out,
             ),
         }
     }
