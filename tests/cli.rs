@@ -169,6 +169,8 @@ fn nothing_to_render_is_status_two() {
         ("missing.rib", "`missing.rib`"),
         (".", "."),
         ("empty.rib", "WorldBegin"),
+        ("model.obj", "only RIB"),
+        ("a.rib --size 60000x60000 -o a.bmp", "size limit"),
         ("a.rib --size 99999x2", "image size limit"),
         ("a.rib --samples 0", "samples limit"),
         ("a.rib --crop 0.5,0.4,0,1", "--crop"),

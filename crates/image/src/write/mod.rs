@@ -19,6 +19,9 @@ use crate::policy::PendingFile;
 use crate::tags::SOFTWARE;
 use crate::{Error, Format, SampleType, View, WritePolicy};
 
+/// The most pixels in a picture that is held in memory until it is finished.
+const MAX_WHOLE_PIXELS: u64 = 1 << 28;
+
 #[derive(Clone, Debug)]
 pub struct PictureSpec {
     pub format: Format,
@@ -152,6 +155,9 @@ fn start(mut file: File, spec: &PictureSpec) -> Result<(Sink, Option<exr::Packer
             return Err(format!("this format cannot hold {channels} channels; use TIFF or EXR").into());
         }
         Format::Png => Sink::Png(Box::new(start_png(file, spec)?)),
+        _ if spec.window.width() as u64 * spec.window.height() as u64 > MAX_WHOLE_PIXELS => {
+            return Err(format!("it is over the JPEG and BMP size limit of {MAX_WHOLE_PIXELS} pixels").into());
+        }
         Format::Jpeg | Format::Bmp => Sink::Whole(file, Vec::new()),
     };
     Ok((sink, None))
