@@ -294,3 +294,17 @@ fn a_deep_shadow_takes_the_colour_of_the_glass() {
         [[255; 4], [163, 41, 0, 255]]
     );
 }
+
+#[test]
+fn shaders_are_checked_and_described() {
+    let source = "#include \"tint.h\"\nsurface glow(output color tint = TINT) { Ci = tint * GAIN; }";
+    let folder = Folder::with(&[("glow.sl", source), ("headers/tint.h", "#define TINT (1, 0, 0)")]);
+    folder.run("shader check glow.sl -I headers -D GAIN=2").expect(0, &[]);
+    folder.run("shader check glow.sl -I headers").expect(1, &["glow.sl:2:54", "no variable `GAIN`"]);
+    let listing = folder.run("shader info matte").expect(0, &[]).output;
+    assert_eq!(
+        listing,
+        "surface matte (<standard matte>)\n    uniform float Ka = 1\n    uniform float Kd = 1\n"
+    );
+    folder.run("shader info mate").expect(1, &["did you mean `matte`?"]);
+}

@@ -1,7 +1,4 @@
-/* Colours and colour spaces. XYZ is that of the Rec. 709 primaries with a D65 white. */
-
-float comp(color c; float index) { return c[index]; }
-void setcomp(output color c; float index, value) { c[index] = value; }
+/* Colour spaces. XYZ is that of the Rec. 709 primaries with a D65 white. */
 
 /* The fully saturated colour of a hue. */
 color __hue_color(float hue) { return clamp(abs(mod(6 * hue + color(0, 4, 2), 6) - 3) - 1, 0, 1); }
@@ -15,7 +12,7 @@ float __hue(color c; float high, range)
 
 color __unknown_space(color c) { return c + __error("there is no colour space of this name"); }
 
-color __from_space(string space; color c)
+color __from_color_space(string space; color c)
 {
     if (space == "rgb" || space == "RGB" || space == "")
         return c;
@@ -53,5 +50,4 @@ color ctransform(string space; color c)
     return space == "XYZ" || space == "xyz" ? xyz : __unknown_space(c);
 }
 
-color ctransform(string from, to; color c) { return ctransform(to, __from_space(from, c)); }
-
+color ctransform(string from, to; color c) { return ctransform(to, __from_color_space(from, c)); }

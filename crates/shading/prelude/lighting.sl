@@ -46,4 +46,3 @@ color phong(normal n; vector view; float size)
         sum += Cl * (__share("__nonspecular") * pow(max(0, mirrored . normalize(L)), size));
     return sum;
 }
-

@@ -63,4 +63,3 @@ float __bias()
         return name == "raytrace" ? NO_RAYS("`shadow(\"raytrace\")`") : T __shadow(PASS, WITHIN(a, b, c, d)); \
     }
 SHADOWS(float) SHADOWS(color)
-

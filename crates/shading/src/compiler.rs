@@ -6,20 +6,23 @@ use std::sync::{Arc, OnceLock};
 use tomales_diagnostics::Diagnostic;
 
 use crate::Shader;
-use crate::check::{Prelude, check};
+use crate::check::{MOST_FAULTS, Prelude, check};
+use crate::syntax::tree::Item;
 use crate::syntax::{Fault, Options, Sources, Span, parse, preprocess, read};
 
-const PRELUDE: &str = concat!(
-    include_str!("../prelude/mathematics.sl"),
-    include_str!("../prelude/geometry.sl"),
-    include_str!("../prelude/color.sl"),
-    include_str!("../prelude/lighting.sl"),
-    include_str!("../prelude/maps.sl"),
-    include_str!("../prelude/rays.sl"),
-);
+macro_rules! prelude {
+    ($($name:literal),*) => {
+        concat!(include_str!("../prelude/header.sl"), $(include_str!(concat!("../prelude/", $name, ".sl"))),*)
+    };
+}
 
-/// Faults in one file after which the rest are left out.
-const MOST_FAULTS: usize = 50;
+/// The built-in functions, in layers that are checked only once a shader needs them. The first
+/// serves plastic and the plain lights; the others would add 2 ms to the start of every render.
+const LAYERS: [&str; 3] = [
+    prelude!("mathematics", "geometry", "lighting"),
+    prelude!("patterns", "optics", "color"),
+    prelude!("maps", "rays"),
+];
 
 /// The outcome of compiling one file.
 #[derive(Debug, Default)]
@@ -29,10 +32,10 @@ pub struct Compiled {
     pub diagnostics: Vec<Diagnostic>,
 }
 
-/// Holds the built-in functions, which are checked on first use.
 #[derive(Debug, Default)]
 pub struct Compiler {
-    prelude: OnceLock<Result<Prelude, Fault>>,
+    /// Each holds the functions of one layer and of all before it.
+    preludes: [OnceLock<Prelude>; LAYERS.len()],
 }
 
 impl Compiler {
@@ -48,19 +51,17 @@ impl Compiler {
 
     /// `file` names the text in messages, and its folder is searched for includes.
     pub fn compile(&self, file: &str, text: Arc<str>, options: &Options) -> Compiled {
-        let mut sources = with_prelude();
+        let mut sources = Sources::new("");
         let file = sources.add(file, text);
         let mut faults = Vec::new();
         let items =
             preprocess(&mut sources, file, options, &mut faults).and_then(|tokens| parse(&tokens, false));
         let sources = Arc::new(sources);
-        let shaders = match (items, self.prelude.get_or_init(check_prelude).as_ref().map_err(Fault::clone)) {
-            (Ok(items), Ok(prelude)) => check(&items, prelude, &sources, &mut faults),
-            (Err(fault), _) | (_, Err(fault)) => {
-                faults.push(fault);
-                Vec::new()
-            }
+        let (shaders, mut found) = match items {
+            Ok(items) => self.check(&items, &sources),
+            Err(fault) => (Vec::new(), vec![fault]),
         };
+        faults.append(&mut found);
         if shaders.is_empty() && !faults.iter().any(Fault::is_error) {
             faults.push(Span { file, start: 0, end: 0 }.error("there is no shader in this file"));
         }
@@ -73,18 +74,33 @@ impl Compiler {
             diagnostics: faults.into_iter().take(MOST_FAULTS).map(|fault| sources.describe(fault)).collect(),
         }
     }
-}
 
-/// The prelude is file 0 of every shader.
-fn with_prelude() -> Sources {
-    let mut sources = Sources::default();
-    sources.add("<prelude>", PRELUDE.into());
-    sources
-}
+    /// Checks a file against as few layers as give the outcome that all would. That is so if it has
+    /// no faults, and no functions of its own, which those of a later layer might overload.
+    fn check(&self, items: &[Item], sources: &Arc<Sources>) -> (Vec<Shader>, Vec<Fault>) {
+        let (mut shaders, mut faults) = (Vec::new(), Vec::new());
+        for prelude in (0..LAYERS.len()).map(|layer| self.prelude(layer)) {
+            faults.clear();
+            shaders = check(items, prelude, sources, &mut faults);
+            if faults.is_empty()
+                && shaders.iter().all(|shader| shader.code.functions.len() == prelude.function_count())
+            {
+                break;
+            }
+        }
+        (shaders, faults)
+    }
 
-fn check_prelude() -> Result<Prelude, Fault> {
-    let mut faults = Vec::new();
-    let tokens = preprocess(&mut with_prelude(), 0, &Options::default(), &mut faults)?;
-    let prelude = Prelude::new(&parse(&tokens, true)?, &mut faults);
-    faults.into_iter().next().map_or(Ok(prelude), Err)
+    fn prelude(&self, layer: usize) -> &Prelude {
+        self.preludes[layer].get_or_init(|| {
+            let (mut sources, mut faults, none) =
+                (Sources::new(LAYERS[layer]), Vec::new(), Prelude::default());
+            let base = layer.checked_sub(1).map_or(&none, |earlier| self.prelude(earlier));
+            let tokens = preprocess(&mut sources, 0, &Options::default(), &mut faults);
+            let items = tokens.and_then(|tokens| parse(&tokens, true)).map_err(|fault| faults.push(fault));
+            let prelude = base.extended(&items.unwrap_or_default(), &mut faults);
+            assert!(faults.is_empty(), "the prelude has a fault: {}", sources.describe(faults.remove(0)));
+            prelude
+        })
+    }
 }

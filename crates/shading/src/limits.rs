@@ -10,6 +10,8 @@ pub const TOKENS: usize = 2_000_000;
 pub const NESTING: usize = 200;
 /// The same, through all the function calls in progress.
 pub const INLINED_NESTING: usize = 400;
+/// Parameters of one macro, or functions of one name.
+pub const ALTERNATIVES: usize = 500;
 /// Elements in an array.
 pub const ARRAY_LENGTH: usize = 16_384;
 /// Work to inline and unroll the shaders of one material, in values computed or copied.
@@ -18,7 +20,7 @@ pub const INLINED_SIZE: usize = 20_000_000;
 pub const OPERATIONS: usize = 1_000_000;
 /// Values in use at one time.
 pub const REGISTERS: usize = 32_768;
-/// Passes through loops while one batch is shaded.
+/// Passes through loops while one batch is shaded. One counts again for each 100 instructions in it.
 pub const LOOP_ITERATIONS: usize = 1_000_000;
 /// Bytes in one string that a shader makes.
 pub const STRING_BYTES: usize = 16_384;

@@ -68,8 +68,7 @@ impl Checker<'_> {
             return Err(span.over_limit("array length", limits::ARRAY_LENGTH));
         }
         if elements.len() > length {
-            let fault = span.warning(format!("{} values are given for an array of {length}", elements.len()));
-            self.faults.push(fault.with_note("the rest are ignored"));
+            return Err(span.error(format!("{} values are given for an array of {length}", elements.len())));
         }
         let elements = elements.iter().map(|value| self.expression_as(value, Shape::One(element)));
         let elements = elements.collect::<Result<_, _>>()?;
@@ -100,7 +99,7 @@ impl Checker<'_> {
         let (element, length) = match whole.shape {
             Shape::Array(element, length) => (element, length),
             shape if shape.is_triple() => (Type::Float, Some(3)),
-            MATRIX if span.file == 0 => (Type::Float, Some(16)),
+            MATRIX if span.is_in_prelude() => (Type::Float, Some(16)),
             shape => return Err(whole.span.error(format!("a {shape} has no elements"))),
         };
         if let (Some(at), Some(length)) = (constant(index), length)
@@ -128,7 +127,8 @@ impl Checker<'_> {
             }
             Some(space) => {
                 let space = self.expression(space)?;
-                self.call("__from_space", vec![space, value], span)
+                let name = if element == Type::Color { "__from_color_space" } else { "__from_space" };
+                self.call(name, vec![space, value], span)
             }
         }
     }

@@ -19,25 +19,40 @@ use crate::{Kind, Parameter, Shader};
 use scope::{Scope, Symbol};
 use typed::{Code, Function, Shape};
 
+/// Faults in one file after which the rest are not shown.
+pub const MOST_FAULTS: usize = 50;
+
 /// The built-in functions, which every file starts with.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Prelude {
     scope: Scope,
     functions: Vec<Arc<Function>>,
     variable_count: usize,
 }
 
+impl Default for Prelude {
+    fn default() -> Self {
+        Self { scope: Scope::default(), functions: Vec::new(), variable_count: globals::GLOBALS.len() }
+    }
+}
+
 impl Prelude {
-    pub fn new(items: &[Item], faults: &mut Vec<Fault>) -> Self {
-        let empty = Self { variable_count: globals::GLOBALS.len(), ..Self::default() };
-        let mut checker = Checker::new(&empty, faults);
+    /// This prelude with further functions, none of which has the name of an earlier one.
+    pub fn extended(&self, items: &[Item], faults: &mut Vec<Fault>) -> Self {
+        let mut checker = Checker::new(self, faults);
         for item in items {
             if let Item::Definition(definition) = item {
                 checker.add_statement(definition, &mut Vec::new());
             }
         }
         let Checker { mut scopes, functions, variable_count, .. } = checker;
-        Self { scope: scopes.swap_remove(0), functions, variable_count }
+        let mut scope = scopes.swap_remove(0);
+        scope.functions.extend(self.scope.functions.clone());
+        Self { scope, functions, variable_count }
+    }
+
+    pub fn function_count(&self) -> usize {
+        self.functions.len()
     }
 }
 
@@ -56,7 +71,7 @@ pub fn check(
             Item::Shader(shader) => bodies.push((shader, checker.shader(shader))),
         }
     }
-    let functions: Arc<[_]> = checker.functions.into();
+    let (functions, preamble): (Arc<[_]>, Arc<[_]>) = (checker.functions.into(), preamble.into());
     let shaders = bodies.into_iter().map(|(shader, (parameters, body))| {
         let described = shader.parameters.iter().zip(&parameters).map(|(written, checked)| Parameter {
             name: written.name.text.clone(),

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use tomales_diagnostics::nearest;
 
-use super::Checker;
 use super::globals::{self, GLOBALS};
 use super::typed::{FunctionId, Shape, VariableId};
+use super::{Checker, MOST_FAULTS};
+use crate::limits;
 use crate::syntax::tree::Declaration;
 use crate::syntax::{Fault, Span};
 
@@ -41,7 +42,7 @@ impl Checker<'_> {
         let Some(variable) = globals::find(name) else {
             let known = scopes.iter().flat_map(|scope| scope.variables.keys()).map(|name| &**name);
             let fault = span.error(format!("there is no variable `{name}` here"));
-            return Err(suggest(fault, name, known.chain(GLOBALS.iter().map(|global| global.name))));
+            return Err(self.suggest(fault, name, known.chain(GLOBALS.iter().map(|global| global.name))));
         };
         match (GLOBALS[variable].only, self.context.shader) {
             (Some(owner), Some(kind)) if owner != kind => Err(span
@@ -70,9 +71,12 @@ impl Checker<'_> {
     /// The functions called `name`: the file's own, latest first, and then the built-in ones.
     pub(super) fn overloads(&self, name: &str, span: Span) -> Result<Vec<FunctionId>, Fault> {
         let own = self.scopes.iter().rev().filter_map(|scope| scope.functions.get(name));
-        let own = own.flat_map(|functions| functions.iter().rev());
+        let own = own.flat_map(|functions| functions.iter().rev()).take(limits::ALTERNATIVES + 1);
         let all: Vec<_> =
             own.chain(self.prelude.scope.functions.get(name).into_iter().flatten()).copied().collect();
+        if all.len() > limits::ALTERNATIVES {
+            return Err(span.over_limit("functions of one name", limits::ALTERNATIVES));
+        }
         if !all.is_empty() {
             return Ok(all);
         }
@@ -81,13 +85,15 @@ impl Checker<'_> {
         }
         let known = self.scopes.iter().chain([&self.prelude.scope]).flat_map(|scope| scope.functions.keys());
         let known = known.map(|name| &**name).filter(|name| !name.starts_with("__"));
-        Err(suggest(span.error(format!("there is no function `{name}` here")), name, known))
+        Err(self.suggest(span.error(format!("there is no function `{name}` here")), name, known))
     }
-}
 
-fn suggest<'a>(fault: Fault, name: &str, known: impl Iterator<Item = &'a str>) -> Fault {
-    match nearest(name, known) {
-        Some(near) => fault.with_note(format!("did you mean `{near}`?")),
-        None => fault,
+    fn suggest<'n>(&self, fault: Fault, name: &str, known: impl Iterator<Item = &'n str>) -> Fault {
+        const LONGEST_NAME: usize = 64;
+        let is_worthwhile = self.faults.len() < MOST_FAULTS && name.len() < LONGEST_NAME;
+        match is_worthwhile.then(|| nearest(name, known)).flatten() {
+            Some(near) => fault.with_note(format!("did you mean `{near}`?")),
+            None => fault,
+        }
     }
 }

@@ -198,7 +198,7 @@ pub struct Code {
     pub functions: Arc<[Arc<Function>]>,
     pub variable_count: usize,
     /// Declares the variables that are outside any shader or function.
-    pub preamble: Vec<Statement>,
+    pub preamble: Arc<[Statement]>,
     pub parameters: Vec<Declaration>,
     pub body: Vec<Statement>,
     pub span: Span,

@@ -90,7 +90,7 @@ impl<'a> Lowering<'a> {
 
     /// Notes where in the shader the work is, unless that is in the prelude.
     fn visit(&mut self, span: Span) {
-        if span.file != 0 {
+        if !span.is_in_prelude() {
             self.place = span;
         }
     }
@@ -124,7 +124,7 @@ impl<'a> Lowering<'a> {
         if mask == Id::FALSE {
             return Id::ZERO;
         }
-        let report = self.graph.add_report(self.describe(fault));
+        let report = self.graph.add_report(fault, &self.activation.shader().sources);
         self.graph.apply(Operation::Service(Service::Report(report)), &[mask], 1)[0]
     }
 

@@ -91,7 +91,7 @@ impl Lowering<'_> {
 
     fn try_loop(&mut self, repetition: &Loop, before: &Checkpoint, carried: &mut [bool]) -> bool {
         self.visit(repetition.condition.span);
-        let runaway = self.describe(self.place.over_limit("loop iterations", limits::LOOP_ITERATIONS));
+        let runaway = self.place.over_limit("loop iterations", limits::LOOP_ITERATIONS);
         let reached = self.reached();
         let active = self.graph.push(Operation::Loop, &[reached, reached], 1);
         let mut carry = |first| self.graph.push(Operation::Carry, &[first, first, active], 1);
@@ -130,7 +130,7 @@ impl Lowering<'_> {
             }
         }
         self.graph.set_next(active, next_active);
-        let report = self.graph.add_report(runaway);
+        let report = self.graph.add_report(runaway, &self.activation.shader().sources);
         self.graph.close_loop(active, report);
 
         // The last target is this loop's own end, where the points that remain arrive anyway.

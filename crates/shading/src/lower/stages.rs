@@ -62,7 +62,13 @@ pub fn link_imager(linker: &Linker, recipe: &Recipe) -> Program {
     }
     lowering.set_imager_globals();
     lowering.run_as_peer();
-    let after = PIXEL.map(|(global, _)| lowering.global(global)).concat();
+    let mut after = PIXEL.map(|(global, _)| lowering.global(global)).concat();
+    // The specification's imagers set `Oi` and leave `alpha` to follow it.
+    if after[6] == before[6] && after[3..6] != before[3..6] {
+        let sum = lowering.graph.dot(&after[3..6], &[Id::ONE; 3]);
+        let count = lowering.graph.constant(3.0);
+        after[6] = lowering.graph.lane(Lane::Divide, &[sum, count]);
+    }
     lowering.finish(&after, &before)
 }
 

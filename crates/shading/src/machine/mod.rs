@@ -65,7 +65,7 @@ impl Run<'_> {
                 }
                 // A loop that has once run away is not given the time to do so again.
                 Action::Repeat { start, report } if workspace.registers.any(inputs[0]) => {
-                    iterations += 1;
+                    iterations += 1 + (position - start) / 100;
                     if iterations > limits::LOOP_ITERATIONS || program.reports[*report].was_sent() {
                         program.reports[*report].send(&self.linker.frame.log);
                     } else {

@@ -42,8 +42,8 @@ pub fn compile(graph: &Graph<'_>, results: &[Id], effects: &[Id]) -> Program {
     emitter.close_guard();
 
     let mut program = emitter.program;
-    let unsent = |diagnostic: &_| Report { diagnostic: Clone::clone(diagnostic), sent: false.into() };
-    program.reports = graph.reports.iter().map(unsent).collect();
+    let reports = graph.reports.iter().cloned();
+    program.reports = reports.map(|(fault, sources)| Report { fault, sources, sent: false.into() }).collect();
     program.results = results.iter().map(|id| id.index() as u32).collect();
     allocate(&mut program, &presets, nodes.len());
     program

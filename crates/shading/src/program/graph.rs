@@ -2,13 +2,14 @@
 //! operations on constants are done at once, by the interpreter's own kernels.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use smallvec::SmallVec;
-use tomales_diagnostics::Diagnostic;
 
 use super::{Lane, Operation};
 use crate::machine::{self, Registers};
 use crate::strings::Strings;
+use crate::syntax::{Fault, Sources};
 
 /// A value: the index of the node that makes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -43,7 +44,7 @@ pub(super) struct Node {
 pub struct Graph<'a> {
     pub(super) nodes: Vec<Node>,
     shared: HashMap<Node, Id>,
-    pub(super) reports: Vec<Diagnostic>,
+    pub(super) reports: Vec<(Fault, Arc<Sources>)>,
     pub strings: &'a Strings,
     scratch: Registers,
     /// Operands of all the nodes ever asked for: a measure of time and memory.
@@ -85,11 +86,10 @@ impl<'a> Graph<'a> {
         (node.operation == Operation::Lane(lane)).then_some(&node.operands)
     }
 
-    pub fn add_report(&mut self, diagnostic: Diagnostic) -> usize {
-        self.reports.iter().position(|known| *known == diagnostic).unwrap_or_else(|| {
-            self.reports.push(diagnostic);
-            self.reports.len() - 1
-        })
+    pub fn add_report(&mut self, fault: Fault, sources: &Arc<Sources>) -> usize {
+        self.work += 50;
+        self.reports.push((fault, sources.clone()));
+        self.reports.len() - 1
     }
 
     pub fn lane(&mut self, lane: Lane, operands: &[Id]) -> Id {

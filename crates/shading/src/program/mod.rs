@@ -16,13 +16,14 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use tomales_diagnostics::{Diagnostic, Log};
+use tomales_diagnostics::Log;
 use tomales_image::Texture;
 
 pub use emit::compile;
 pub use graph::{Graph, Id, Ids};
 pub use operation::{Lane, Map, Operation, Service, Source};
 
+use crate::syntax::{Fault, Sources};
 use crate::{Axis, Uses};
 
 pub type Register = u32;
@@ -67,14 +68,15 @@ pub enum Preset {
 /// A diagnostic that is due only if some point reaches its place in the shader.
 #[derive(Debug)]
 pub struct Report {
-    diagnostic: Diagnostic,
+    fault: Fault,
+    sources: Arc<Sources>,
     sent: AtomicBool,
 }
 
 impl Report {
     pub fn send(&self, log: &Log) {
         if !self.was_sent() && !self.sent.swap(true, Ordering::Relaxed) {
-            log.report(self.diagnostic.clone());
+            log.report(self.sources.describe(self.fault.clone()));
         }
     }
 

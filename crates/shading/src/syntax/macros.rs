@@ -40,6 +40,9 @@ impl Macros {
             let close = body.iter().position(|token| token.is(")"));
             let close =
                 close.ok_or_else(|| body[0].span.error("this list of macro parameters never ends"))?;
+            if close > 2 * limits::ALTERNATIVES {
+                return Err(name.span.over_limit("macro parameters", limits::ALTERNATIVES));
+            }
             let names = body[1..close].iter().filter(|token| !token.is(","));
             parameters = Some(
                 names.map(|name| if name.is("...") { REST.into() } else { name.text.clone() }).collect(),
@@ -175,12 +178,12 @@ impl Macros {
                     tokens.clone()
                 }
                 (_, Some(tokens)) => {
-                    self.charge(tokens.len(), name.span)?;
+                    self.charge(weight(tokens), name.span)?;
                     self.expand_within(tokens.clone(), depth + 1)?
                 }
                 _ => vec![Token { span: name.span, ..token.clone() }],
             };
-            self.charge(piece.len() + 1, name.span)?;
+            self.charge(weight(&piece) + weight(std::slice::from_ref(token)), name.span)?;
             last_was_empty = piece.is_empty() && !pasting;
             if std::mem::take(&mut pasting)
                 && !piece.is_empty()
@@ -203,6 +206,11 @@ impl Macros {
 
 /// The name of the parameter that `...` declares.
 const REST: &str = "__VA_ARGS__";
+
+/// What tokens count for against the limit: a long one counts as several.
+fn weight(tokens: &[Token]) -> usize {
+    tokens.iter().map(|token| 1 + token.text.len() / 16).sum()
+}
 
 fn opens_arguments(pending: &[Pending]) -> bool {
     let next = pending.iter().rev().find(|item| matches!(item, Pending::Token(_)));

@@ -17,6 +17,10 @@ pub struct Span {
 }
 
 impl Span {
+    pub fn is_in_prelude(self) -> bool {
+        self.file == 0
+    }
+
     /// From the start of this span to the end of `last`, if that follows it in the same file.
     pub fn to(self, last: Self) -> Self {
         if last.file == self.file { Self { end: last.end.max(self.end), ..self } } else { self }
@@ -50,12 +54,17 @@ impl Fault {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct Sources {
     files: Vec<(Arc<str>, Arc<str>)>,
 }
 
 impl Sources {
+    /// File 0 is the prelude. Messages about a shader never point there, so it may be left empty.
+    pub fn new(prelude: &str) -> Self {
+        Self { files: vec![("<prelude>".into(), prelude.into())] }
+    }
+
     pub fn add(&mut self, name: &str, text: Arc<str>) -> u32 {
         self.files.push((name.into(), text));
         self.files.len() as u32 - 1

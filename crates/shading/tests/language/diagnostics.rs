@@ -73,6 +73,12 @@ fn limits_are_refused_by_name() {
         (surface(format!("Ci = 1{};", "+u".repeat(10_000))), "nesting"),
         (surface("{".repeat(10_000)), "nesting"),
         (format!("#define F(x) x\n{}{}", "F(".repeat(1000), ")".repeat(1000)), "macro nesting"),
+        ("float f() { return 1; }".repeat(600) + &surface("Ci = f();".into()), "functions of one name"),
+        ("surface test(float k = surface(\"k\", u)) {}".into(), "nesting through function calls"),
+        (
+            surface("float i = 0; while (i < u) {".repeat(40) + &"i += 1; Ci += 1; }".repeat(40)),
+            "size after inlining",
+        ),
         (doubling + "M39", "macro expansion"),
         (surface("float a[1000000];".into()), "array length"),
         (surface("while (u < 2) Ci += 1;".into()), "loop iterations"),

@@ -47,7 +47,7 @@ fn geometry() {
         ),
         ("rotate(point(2, 0, one), PI / 2, (1, 0, 0), (1, 0, 5))", [1.0, 1.0, 1.0]),
         ("calculatenormal(P * 2)", [0.0, 0.0, -4.0]),
-        ("Du(3 * u), Dv(u + 2 * v), Deriv(4 * s, 2 * s)", [3.0, 2.0, 2.0]),
+        ("Du(3 * u), Dv(u + 2 * v), Deriv(4 * (s + t), 2 * (s + t))", [3.0, 2.0, 2.0]),
     ]);
     assert_body("float r, x; fresnel((0, 0, 1), N, 1 / 1.5, r, x); Ci = r + 10 * x;", |_, _| 9.64);
 }

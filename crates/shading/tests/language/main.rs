@@ -4,5 +4,6 @@ mod diagnostics;
 mod expressions;
 mod flow;
 mod lighting;
+mod maps;
 mod materials;
 mod support;
