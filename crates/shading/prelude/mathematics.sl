@@ -19,6 +19,10 @@ float smoothstep(float low, high, x);
     T round(T x) { return floor(x + 0.5); }
 NUMBERS(COMPONENTWISE)
 
+/* With this form, `mix(a, b, noise(P))` means grey noise. */
+#define BLEND(T) T mix(T x, y; float share);
+TRIPLES(BLEND)
+
 float radians(float angle) { return angle * (PI / 180); }
 float degrees(float angle) { return angle * (180 / PI); }
 float tan(float angle) { return sin(angle) / cos(angle); }

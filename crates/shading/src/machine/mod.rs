@@ -49,6 +49,9 @@ impl Run<'_> {
             position += 1;
             let inputs = &program.operands[instruction.inputs.clone()];
             let outputs = &program.operands[instruction.outputs.clone()];
+            if matches!(instruction.action, Action::Service(_) | Action::Lookup(..)) {
+                iterations += workspace.registers.points() / 32;
+            }
             match &instruction.action {
                 Action::Lane(_) => {
                     let run = &program.instructions[position - 1..];

@@ -116,6 +116,7 @@ fn context_chooses_the_overload() {
     let differs = "Ci = comp(c, 0) != comp(c, 1);";
     assert_body(&format!("color c = 2 * noise(P + 0.37) - 1; {differs}"), |_, _| 1.0);
     assert_body(&format!("color c = 2 * float noise(P + 0.37); {differs}"), |_, _| 0.0);
+    assert_body(&format!("color c = mix(Os, 0, noise(P + 0.37)); {differs}"), |_, _| 0.0);
     assert_body("float f() { return 1; } color f() { return 2; } float x = f(); Ci = f() + x;", |_, _| 3.0);
     assert_body(
         "point normalize(point p) { return 2 * normalize(p); } Ci = length(normalize(N));",
