@@ -1,13 +1,14 @@
 //! Linear and cubic curves, handed out one Bézier segment at a time.
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use crate::error::total;
-use crate::points::take_widths;
+use crate::points::{append_spread, take_widths};
 use crate::positions::Positions;
+use crate::shape::MOST_APPENDED;
 use crate::spline::cubic_bernstein;
 use crate::variable::Counts;
-use crate::{Class, CubicBasis, Form, Shape, ShapeError, Spline, Variable};
+use crate::{Class, Form, Shape, ShapeError, Spline, Variable};
 
 #[derive(Debug)]
 pub struct Curves {
@@ -103,13 +104,47 @@ impl Shape {
 }
 
 impl Layout {
+    fn curve_count(&self) -> usize {
+        match &self.lengths {
+            Lengths::Equal(each) => (self.segment_count / each.segments) as usize,
+            Lengths::Starts(starts) => starts.len() - 1,
+        }
+    }
+
+    /// What comes before a curve.
+    #[inline]
+    fn start(&self, curve: usize) -> Run {
+        match &self.lengths {
+            Lengths::Equal(each) => {
+                Run { vertices: curve as u32 * each.vertices, segments: curve as u32 * each.segments }
+            }
+            Lengths::Starts(starts) => starts[curve],
+        }
+    }
+
+    fn append(&mut self, more: &Self) {
+        if !matches!((&self.lengths, &more.lengths), (Lengths::Equal(a), Lengths::Equal(b)) if a == b) {
+            let mut starts = match &mut self.lengths {
+                Lengths::Starts(starts) => std::mem::take(starts),
+                Lengths::Equal(_) => (0..=self.curve_count()).map(|curve| self.start(curve)).collect(),
+            };
+            let end = starts[starts.len() - 1];
+            starts.extend((1..=more.curve_count()).map(|curve| more.start(curve)).map(|start| Run {
+                vertices: end.vertices + start.vertices,
+                segments: end.segments + start.segments,
+            }));
+            self.lengths = Lengths::Starts(starts);
+        }
+        self.segment_count += more.segment_count;
+    }
+
     /// The curve that holds a segment, what comes before that curve, and its length.
     #[inline]
     fn locate(&self, segment: u32) -> (u32, Run, Run) {
         match &self.lengths {
             &Lengths::Equal(each) => {
-                let curve = segment / each.segments;
-                (curve, Run { vertices: curve * each.vertices, segments: curve * each.segments }, each)
+                let curve = if each.segments == 1 { segment } else { segment / each.segments };
+                (curve, self.start(curve as usize), each)
             }
             Lengths::Starts(starts) => {
                 let curve = starts.partition_point(|start| start.segments <= segment) - 1;
@@ -127,7 +162,8 @@ impl Curves {
         self.layout.segment_count as usize
     }
 
-    #[inline]
+    // Most callers want one or two fields, and inlining drops the work for the rest.
+    #[inline(always)]
     pub fn segment(&self, index: usize) -> Segment {
         let Layout { ref spline, periodic, joined, .. } = *self.layout;
         let index = index as u32;
@@ -136,10 +172,11 @@ impl Curves {
         let linear = matches!(spline, Spline::Linear);
 
         let first_vertex = along * spline.step() as u32;
-        let vertices = if linear { [0, 1, 1, 1] } else { [0, 1, 2, 3] }.map(|offset| {
-            let vertex = first_vertex + offset;
+        let vertex = |offset: u32| {
+            let vertex = first_vertex + if linear { offset.min(1) } else { offset };
             start.vertices + if vertex < length.vertices { vertex } else { vertex % length.vertices }
-        });
+        };
+        let vertices = [vertex(0), vertex(1), vertex(2), vertex(3)];
         let (is_first, is_last) = (along == 0, along + 1 == length.segments);
         let previous = if is_first { index + length.segments - 1 } else { index - 1 };
         let next = if is_last { start.segments } else { index + 1 };
@@ -147,11 +184,8 @@ impl Curves {
         let widths = match self.width_class {
             Class::Constant => [self.widths[0]; 2],
             Class::Uniform => [self.widths[curve as usize]; 2],
-            Class::Vertex => [0.0, 1.0].map(|end| {
-                let terms = vertices.iter().zip(self.vertex_weights(end));
-                terms.map(|(&vertex, weight)| weight * self.widths[vertex as usize]).sum::<f32>().abs()
-            }),
-            _ => varying.map(|element| self.widths[element as usize]),
+            Class::Vertex => [self.vertex_width(vertices, 0.0), self.vertex_width(vertices, 1.0)],
+            _ => [self.widths[varying[0] as usize], self.widths[varying[1] as usize]],
         };
         Segment {
             control: self.bezier_points(vertices),
@@ -159,25 +193,32 @@ impl Curves {
             widths,
             uniform: curve,
             varying,
-            v: [along, along + 1].map(|end| end as f32 / length.segments as f32),
+            v: [along as f32 / length.segments as f32, (along + 1) as f32 / length.segments as f32],
             vertices,
             previous: (joined && (periodic || !is_first)).then_some(previous),
             next: (joined && (periodic || !is_last)).then_some(next),
         }
     }
 
-    #[inline]
+    fn vertex_width(&self, vertices: [u32; 4], t: f32) -> f32 {
+        let terms = vertices.iter().zip(self.vertex_weights(t));
+        terms.map(|(&vertex, weight)| weight * self.widths[vertex as usize]).sum::<f32>().abs()
+    }
+
+    #[inline(always)]
     fn bezier_points(&self, vertices: [u32; 4]) -> [Vec3; 4] {
-        let points = vertices.map(|vertex| Vec3::from(self.positions[vertex as usize]));
+        let point = |index: usize| Vec3::from(self.positions[vertices[index] as usize]);
+        let (a, b, c, d) = (point(0), point(1), point(2), point(3));
         match &self.layout.spline {
-            Spline::Linear => {
-                let [start, end, ..] = points;
-                [start, start.lerp(end, 1.0 / 3.0), start.lerp(end, 2.0 / 3.0), end]
-            }
-            Spline::Cubic(basis) if basis.to_bezier == CubicBasis::BEZIER.to_bezier => points,
+            Spline::Linear => [a, a.lerp(b, 1.0 / 3.0), a.lerp(b, 2.0 / 3.0), b],
+            Spline::Cubic(basis) if basis.is_bezier() => [a, b, c, d],
             Spline::Cubic(basis) => {
-                let [a, b, c, d]: [DVec3; 4] = points.map(|point| point.as_dvec3());
-                basis.to_bezier.map(|row| (a * row[0] + b * row[1] + c * row[2] + d * row[3]).as_vec3())
+                let (a, b, c, d) = (a.as_dvec3(), b.as_dvec3(), c.as_dvec3(), d.as_dvec3());
+                let mut control = [Vec3::ZERO; 4];
+                for (index, row) in basis.to_bezier.iter().enumerate() {
+                    control[index] = (a * row[0] + b * row[1] + c * row[2] + d * row[3]).as_vec3();
+                }
+                control
             }
         }
     }
@@ -189,6 +230,30 @@ impl Curves {
         let bernstein = cubic_bernstein(f64::from(t));
         [0, 1, 2, 3]
             .map(|vertex| (0..4).map(|row| bernstein[row] * basis.to_bezier[row][vertex]).sum::<f64>() as f32)
+    }
+
+    pub(crate) fn append(&mut self, more: &Self) -> bool {
+        let per_curve = |curves: &Self| matches!(curves.width_class, Class::Constant | Class::Uniform);
+        if (self.layout.spline, self.layout.periodic) != (more.layout.spline, more.layout.periodic)
+            || !(self.width_class == more.width_class || (per_curve(self) && per_curve(more)))
+            || self.segment_count() + more.segment_count() > MOST_APPENDED
+            || u32::try_from(self.positions.len() + more.positions.len()).is_err()
+        {
+            return false;
+        }
+        if !per_curve(self) {
+            self.widths.extend_from_slice(&more.widths);
+        } else if self.width_class != Class::Constant || self.widths != more.widths {
+            append_spread(
+                &mut self.widths,
+                &more.widths,
+                [self.layout.curve_count(), more.layout.curve_count()],
+            );
+            self.width_class = Class::Uniform;
+        }
+        self.positions.extend_from_slice(&more.positions);
+        self.layout.append(&more.layout);
+        true
     }
 
     pub(crate) fn same_topology(&self, other: &Self) -> bool {

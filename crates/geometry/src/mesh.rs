@@ -5,8 +5,12 @@ use glam::{DVec3, Vec3};
 use crate::error::{leading, total};
 use crate::polygon::{Cutter, is_convex};
 use crate::positions::Positions;
+use crate::shape::MOST_APPENDED;
 use crate::variable::Counts;
 use crate::{Corners, Face, Form, Shape, ShapeError, Surface, Variable};
+
+/// A mesh of more faces than this fills its own grids, and is not worth copying onto another.
+const SMALL: usize = 1024;
 
 #[derive(Debug)]
 pub struct Mesh {
@@ -22,7 +26,10 @@ enum Faces {
     Triangles,
     /// Every polygon is a convex quadrilateral.
     Quadrilaterals,
-    Cut(Box<[Piece]>),
+    Cut {
+        polygon_count: u32,
+        pieces: Vec<Piece>,
+    },
 }
 
 /// A triangle or quadrilateral cut from a polygon.
@@ -99,7 +106,7 @@ fn mesh(
     if all_have(4) && mesh.indices.as_chunks().0.iter().all(convex) {
         mesh.faces = Faces::Quadrilaterals;
     } else if !all_have(3) {
-        mesh.faces = Faces::Cut(mesh.cut(loops, counts));
+        mesh.faces = Faces::Cut { polygon_count: uniform as u32, pieces: mesh.cut(loops, counts) };
     }
     Ok(Shape::new(Form::Mesh(mesh), variables))
 }
@@ -109,7 +116,7 @@ impl Mesh {
         Self { positions, indices, faces: Faces::Triangles }
     }
 
-    fn cut(&self, loops: Option<&[u32]>, mut counts: &[u32]) -> Box<[Piece]> {
+    fn cut(&self, loops: Option<&[u32]>, mut counts: &[u32]) -> Vec<Piece> {
         let mut pieces = Vec::with_capacity(counts.len());
         let (mut cutter, mut points, mut first) = (Cutter::default(), Vec::new(), 0);
         for polygon in 0..loops.unwrap_or(counts).len() {
@@ -124,7 +131,8 @@ impl Mesh {
             });
             first += length;
         }
-        pieces.into()
+        pieces.shrink_to_fit();
+        pieces
     }
 
     #[inline]
@@ -140,7 +148,7 @@ impl Mesh {
             Faces::Quadrilaterals => {
                 Piece { polygon, corners: [0, 1, 2, 3].map(|corner| 4 * polygon + corner) }
             }
-            Faces::Cut(pieces) => pieces[face],
+            Faces::Cut { pieces, .. } => pieces[face],
         }
     }
 
@@ -149,7 +157,7 @@ impl Mesh {
         match &self.faces {
             Faces::Triangles => self.indices.len() / 3,
             Faces::Quadrilaterals => self.indices.len() / 4,
-            Faces::Cut(pieces) => pieces.len(),
+            Faces::Cut { pieces, .. } => pieces.len(),
         }
     }
 
@@ -167,6 +175,42 @@ impl Mesh {
         let varying = face_varying.map(|corner| self.indices[corner as usize]);
         let uv = varying.map(|vertex| self.positions[vertex as usize]).map(|[x, y, _]| [x, y]);
         Corners { uniform: polygon, varying, face_varying, uv }
+    }
+
+    fn polygon_count(&self) -> u32 {
+        if let Faces::Cut { polygon_count, .. } = self.faces {
+            polygon_count
+        } else {
+            self.face_count() as u32
+        }
+    }
+
+    pub(crate) fn append(&mut self, more: &Self) -> bool {
+        let is_cut = matches!(self.faces, Faces::Cut { .. });
+        let needs_cutting = !is_cut && self.faces != more.faces;
+        let lengths =
+            self.indices.len().max(self.positions.len()) + more.indices.len().max(more.positions.len());
+        if more.face_count() > SMALL
+            || (needs_cutting && self.face_count() > SMALL)
+            || lengths > MOST_APPENDED
+        {
+            return false;
+        }
+        if needs_cutting {
+            let pieces = (0..self.face_count()).map(|face| self.piece(face)).collect();
+            self.faces = Faces::Cut { polygon_count: self.polygon_count(), pieces };
+        }
+        let (first_corner, first_vertex) = (self.indices.len() as u32, self.positions.len() as u32);
+        if let Faces::Cut { polygon_count, pieces } = &mut self.faces {
+            pieces.extend((0..more.face_count()).map(|face| more.piece(face)).map(|piece| Piece {
+                polygon: *polygon_count + piece.polygon,
+                corners: piece.corners.map(|corner| first_corner + corner),
+            }));
+            *polygon_count += more.polygon_count();
+        }
+        self.indices.extend(more.indices.iter().map(|vertex| first_vertex + vertex));
+        self.positions.extend_from_slice(&more.positions);
+        true
     }
 
     pub(crate) fn same_topology(&self, other: &Self) -> bool {

@@ -5,7 +5,7 @@ use glam::{DVec3, DVec4};
 use crate::face::net::Control;
 use crate::positions::Positions;
 use crate::variable::Counts;
-use crate::{Corners, CubicBasis, Face, Form, Net, Shape, ShapeError, Spline, Surface, Trim, Variable};
+use crate::{Corners, Face, Form, MAX_ORDER, Net, Shape, ShapeError, Spline, Surface, Trim, Variable};
 
 /// One direction of a patch mesh.
 #[derive(Clone, Copy, Debug)]
@@ -65,9 +65,7 @@ impl Axis {
             range: [segment, segment + 1].map(|end| end as f32 / segment_count as f32),
         });
         let to_bezier = match axis.spline {
-            Spline::Cubic(basis) if basis.to_bezier != CubicBasis::BEZIER.to_bezier => {
-                basis.to_bezier.as_flattened().to_vec()
-            }
+            Spline::Cubic(basis) if !basis.is_bezier() => basis.to_bezier.as_flattened().to_vec(),
             _ => Vec::new(),
         };
         let (order, vertex_count) = (axis.spline.order(), axis.count);
@@ -88,18 +86,30 @@ impl Axis {
         }
         let size = self.order * self.order;
         let matrix = &self.to_bezier[if self.to_bezier.len() == size { 0 } else { span * size }..][..size];
-        let source = Control::from_slice(control);
-        let blocks =
-            control.chunks_exact_mut(stride * self.order).zip(source.chunks_exact(stride * self.order));
-        for (block, source) in blocks {
-            for (points, weights) in block.chunks_exact_mut(stride).zip(matrix.chunks_exact(self.order)) {
-                for (curve, point) in points.iter_mut().enumerate() {
-                    *point = weights
-                        .iter()
-                        .enumerate()
-                        .map(|(i, &weight)| source[i * stride + curve] * weight)
-                        .sum();
+        // The same call, but with a constant order the loops unroll.
+        match self.order {
+            4 => multiply::<4>(4, matrix, control, stride),
+            order => multiply::<MAX_ORDER>(order, matrix, control, stride),
+        }
+    }
+}
+
+/// Multiplies each curve of `order` points, `stride` apart, by a square matrix.
+#[inline(always)]
+fn multiply<const CAPACITY: usize>(order: usize, matrix: &[f64], control: &mut [DVec4], stride: usize) {
+    let matrix = &matrix[..order * order];
+    let mut curve = [DVec4::ZERO; CAPACITY];
+    for block in control.chunks_exact_mut(stride * order) {
+        for first in 0..stride {
+            for index in 0..order {
+                curve[index] = block[first + index * stride];
+            }
+            for row in 0..order {
+                let mut sum = DVec4::ZERO;
+                for column in 0..order {
+                    sum += curve[column] * matrix[row * order + column];
                 }
+                block[first + row * stride] = sum;
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Particles.
 
 use crate::positions::Positions;
+use crate::shape::MOST_APPENDED;
 use crate::variable::{Counts, take};
 use crate::{Class, Form, Shape, ShapeError, Type, Variable};
 
@@ -27,6 +28,25 @@ impl Points {
     pub fn width(&self, index: usize) -> f32 {
         self.widths[index.min(self.widths.len() - 1)]
     }
+
+    pub(crate) fn append(&mut self, more: &Self) -> bool {
+        let counts = [self.positions.len(), more.positions.len()];
+        if counts[0] + counts[1] > MOST_APPENDED {
+            return false;
+        }
+        if self.widths.len() != 1 || self.widths != more.widths {
+            append_spread(&mut self.widths, &more.widths, counts);
+        }
+        self.positions.extend_from_slice(&more.positions);
+        true
+    }
+}
+
+/// Joins two lists of `counts` widths, either of which may have one width that stands for all.
+pub(crate) fn append_spread(widths: &mut Vec<f32>, more: &[f32], counts: [usize; 2]) {
+    widths.resize(counts[0], widths.last().copied().unwrap_or_default());
+    widths.extend_from_slice(more);
+    widths.resize(counts[0] + counts[1], more.last().copied().unwrap_or_default());
 }
 
 /// Takes "width", or else "constantwidth", or else 1. No width is negative.

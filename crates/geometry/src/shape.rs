@@ -4,7 +4,10 @@ use std::sync::{Arc, OnceLock};
 
 use crate::dice::Clusters;
 use crate::variable::correspond;
-use crate::{Curves, Mesh, Points, Surface, Variable};
+use crate::{Class, Curves, Mesh, Points, Surface, Variable};
+
+/// Appending stops at this many corners of polygons, segments or points.
+pub(crate) const MOST_APPENDED: usize = 1 << 22;
 
 #[derive(Debug)]
 pub struct Shape {
@@ -41,6 +44,36 @@ impl Shape {
             _ => false,
         };
         same_form && correspond(&self.variables, &other.variables)
+    }
+
+    /// Adds the curves, points or polygons of `other` to this shape's, if one shape can stand for both,
+    /// and says whether it did. Thousands of sparse or tiny shapes dice far better as one.
+    pub fn append(&mut self, other: &Self) -> bool {
+        let has_parts = !matches!(self.form, Form::Points(_));
+        let is_whole = |class: Class| class == Class::Constant || (class == Class::Uniform && !has_parts);
+        let continues = |(own, more): (&Variable, &Variable)| {
+            (&own.name, own.class, own.kind, own.array_length)
+                == (&more.name, more.class, more.kind, more.array_length)
+                && (!is_whole(own.class) || own == more)
+        };
+        let appended = self.variables.len() == other.variables.len()
+            && self.variables.iter().zip(&other.variables).all(continues)
+            && match (&mut self.form, &other.form) {
+                (Form::Mesh(mesh), Form::Mesh(more)) => mesh.append(more),
+                (Form::Curves(curves), Form::Curves(more)) => curves.append(more),
+                (Form::Points(points), Form::Points(more)) => points.append(more),
+                _ => false,
+            };
+        if appended {
+            for (own, more) in
+                self.variables.iter_mut().zip(&other.variables).filter(|(own, _)| !is_whole(own.class))
+            {
+                own.floats.extend_from_slice(&more.floats);
+                own.strings.extend_from_slice(&more.strings);
+            }
+            self.clusters.take();
+        }
+        appended
     }
 
     /// Cuts this shape's polygons as those of `first` are cut, if both have the same vertex indices.

@@ -8,12 +8,15 @@ pub struct CubicBasis {
     /// Row i holds the weights of the four control vertices in Bézier point i.
     pub(crate) to_bezier: [[f64; 4]; 4],
     pub(crate) step: usize,
+    /// Whether `to_bezier` is the identity.
+    bezier: bool,
 }
 
 impl CubicBasis {
     pub const BEZIER: Self = Self {
         to_bezier: [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0], [0.0, 0.0, 0.0, 1.0]],
         step: 3,
+        bezier: true,
     };
 
     /// One of the five bases that RIB knows by name.
@@ -26,7 +29,11 @@ impl CubicBasis {
             "power" => [[0, 0, 0, 6], [0, 0, 2, 6], [0, 2, 4, 6], [6, 6, 6, 6]],
             _ => return None,
         };
-        Some(Self { to_bezier: sixths.map(|row| row.map(|weight| f64::from(weight) / 6.0)), step })
+        Some(Self {
+            to_bezier: sixths.map(|row| row.map(|weight| f64::from(weight) / 6.0)),
+            step,
+            bezier: false,
+        })
     }
 
     /// The basis whose matrix has these rows: the weights of t cubed, t squared, t and 1.
@@ -41,7 +48,12 @@ impl CubicBasis {
         if next_start.iter().zip(to_bezier[3]).all(|(start, end)| (start - end).abs() < 1e-3) {
             to_bezier[3] = next_start;
         }
-        Self { to_bezier, step }
+        Self { to_bezier, step, bezier: to_bezier == Self::BEZIER.to_bezier }
+    }
+
+    #[inline]
+    pub(crate) fn is_bezier(&self) -> bool {
+        self.bezier
     }
 
     /// Whether each segment starts where the one before it ends.
@@ -66,6 +78,7 @@ impl Spline {
         }
     }
 
+    #[inline]
     pub(crate) fn step(&self) -> usize {
         match self {
             Self::Linear => 1,

@@ -154,3 +154,16 @@ fn every_primitive_makes_an_object() {
         assert_eq!(object.content.shapes().len(), 1, "{primitive}");
     }
 }
+
+#[test]
+fn neighbours_that_nothing_tells_apart_become_one_object() {
+    let count = |between: &str| {
+        let triangle = r#"Polygon "P" [0 0 1 1 0 1 0 1 1]"#;
+        Loaded::text(&format!("WorldBegin {triangle} {between} {triangle} WorldEnd")).clean().objects.len()
+    };
+    assert_eq!(count(""), 1);
+    assert_eq!(count("Color [1 1 1] Translate 0 0 0"), 1);
+    for change in ["Color [1 0 0]", "Translate 1 0 0", "ReverseOrientation", r#"Surface "matte""#] {
+        assert_eq!(count(change), 2, "{change}");
+    }
+}

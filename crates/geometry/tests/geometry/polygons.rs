@@ -76,3 +76,25 @@ fn tangled_polygons_are_cut_without_a_fault() {
         assert!(areas(&shape).len() <= 17);
     }
 }
+
+#[test]
+fn appended_polygons_equal_one_request_for_them_all() {
+    let outlines: [&[[i8; 2]]; 5] = [
+        &[[0, 0], [1, 0], [0, 1]],
+        &[[2, 0], [3, 0], [2, 1]],
+        &[[0, 0], [4, 0], [1, 1], [0, 4]],
+        &[[0, 0], [1, 1]],
+        &[[5, 5], [6, 5], [6, 6], [5, 6]],
+    ];
+    let numbered = |corners: &[[i8; 2]], numbers: Vec<f32>| {
+        [flat(corners), vec![Variable::new("k", Class::Uniform, Type::Float, numbers)]].concat()
+    };
+    let polygon = |index: usize| Shape::polygon(numbered(outlines[index], vec![index as f32])).unwrap();
+    let mut joined = polygon(0);
+    assert!((1..5).all(|index| joined.append(&polygon(index))));
+    assert!(!joined.append(&Shape::polygon(flat(outlines[0])).unwrap()));
+    let variables = numbered(&outlines.concat(), vec![0.0, 1.0, 2.0, 3.0, 4.0]);
+    let whole = Shape::points_polygons(&[3, 3, 4, 2, 4], (0..16).collect(), variables).unwrap();
+    assert!(joined.same_topology(&whole));
+    assert_eq!((areas(&joined), &joined.variables), (areas(&whole), &whole.variables));
+}

@@ -54,3 +54,40 @@ fn points_take_their_widths_out_of_the_variables() {
         assert!(matches!(shape.form, Form::Points(points) if points.width(2) == expected));
     }
 }
+
+#[test]
+fn appended_curves_equal_one_request_for_them_all() {
+    let control = scatter(48);
+    let request = |counts: &[u32], control: &[f32], width: Variable| {
+        let heights =
+            Variable::new("k", Class::Vertex, Type::Float, control.iter().step_by(3).copied().collect());
+        Shape::curves(Spline::Linear, counts, false, [points(control), vec![width, heights]].concat())
+            .unwrap()
+    };
+    let constant = |width: f32| Variable::new("constantwidth", Class::Constant, Type::Float, vec![width]);
+    let mut joined = request(&[3], &control[..9], constant(1.0));
+    assert!(joined.append(&request(&[3], &control[9..18], constant(1.0))));
+    assert!(joined.append(&request(&[2, 4], &control[18..36], constant(2.0))));
+    assert!(joined.append(&request(&[4], &control[36..], constant(3.0))));
+    assert!(!joined.append(&request(&[4], &control[36..], widths("width", Class::Varying, 4))));
+    let each = Variable::new("width", Class::Uniform, Type::Float, vec![1.0, 1.0, 2.0, 2.0, 3.0]);
+    let whole = request(&[3, 3, 2, 4, 4], &control, each);
+    assert_eq!((segments(&joined), &joined.variables), (segments(&whole), &whole.variables));
+}
+
+#[test]
+fn appended_points_keep_their_widths_and_what_is_uniform_must_agree() {
+    let cloud = |width: Variable, shade: f32| {
+        let shade = Variable::new("k", Class::Uniform, Type::Float, vec![shade]);
+        Shape::points([points(&scatter(6)), vec![width, shade]].concat()).unwrap()
+    };
+    let constant = || widths("constantwidth", Class::Constant, 1);
+    let mut joined = cloud(constant(), 5.0);
+    assert!(!joined.append(&cloud(constant(), 6.0)));
+    for width in [constant(), widths("width", Class::Varying, 2), constant()] {
+        assert!(joined.append(&cloud(width, 5.0)));
+    }
+    let Form::Points(all) = &joined.form else { panic!("not points") };
+    assert_eq!((0..8).map(|index| all.width(index)).collect::<Vec<_>>(), [1., 1., 1., 1., 1., 2., 1., 1.]);
+    assert_eq!(joined.variables[0].floats, [5.0]);
+}

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{DMat4, DVec3, Vec3};
 use tomales_diagnostics::Diagnostic;
-use tomales_geometry::Shape;
+use tomales_geometry::{Form, Shape};
 use tomales_math::{Bounds, hash};
 
 use super::{Context, Outcome};
@@ -53,11 +53,34 @@ pub fn corners(bound: Bounds, to_camera: &DMat4) -> [DVec3; 8] {
     bound.corners().map(|corner| to_camera.project_point3(corner.as_dvec3()))
 }
 
+/// Appends the shape of `next` to that of `last`, if nothing else tells the two objects apart.
+/// Exporters write hair, particles and polygons in many requests, which would each get grids of their own.
+/// A shape that instances share is neither changed nor copied.
+fn absorb(last: &mut Object, next: &Object) -> bool {
+    let (Content::Shape(shape), Content::Shape(more)) = (&mut last.content, &next.content) else {
+        return false;
+    };
+    !matches!(more.form, Form::Surface(_))
+        && Arc::ptr_eq(&last.material, &next.material)
+        && (Arc::ptr_eq(&last.attributes, &next.attributes) || last.attributes == next.attributes)
+        && (Arc::ptr_eq(&last.placement, &next.placement) || last.placement == next.placement)
+        && (last.reversed, last.presence) == (next.reversed, next.presence)
+        && (last.solid.is_none() && next.solid.is_none())
+        && Arc::strong_count(more) == 1
+        && Arc::get_mut(shape).is_some_and(|shape| shape.append(more))
+}
+
 impl Context<'_> {
     pub(super) fn add_shape(&mut self, shape: Arc<Shape>) -> Outcome {
-        match &mut self.motion {
-            Some(motion) => motion.shapes.push(shape),
-            None => self.add_object(Content::Shape(shape))?,
+        if let Some(motion) = &mut self.motion {
+            motion.shapes.push(shape);
+            return Ok(());
+        }
+        let Some(object) = self.object(Content::Shape(shape))? else { return Ok(()) };
+        // Displacement is probed, and reported, object by object.
+        let displaced = self.state.shaders.displacement.is_some();
+        if displaced || !self.objects.last_mut().is_some_and(|last| absorb(last, &object)) {
+            self.objects.push(object);
         }
         Ok(())
     }
