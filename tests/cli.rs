@@ -308,3 +308,31 @@ fn shaders_are_checked_and_described() {
     );
     folder.run("shader info mate").expect(1, &["did you mean `matte`?"]);
 }
+
+#[test]
+fn a_converted_scene_renders_to_the_same_bits_from_another_folder() {
+    let world = "Rotate 33.3 1 0.1 0 Surface \"stripe\" ReadArchive \"ball.rib\"";
+    let folder = Folder::with(&[
+        ("in/a.rib", &scene("Option \"searchpath\" \"shader\" \"looks\"", world)),
+        ("in/ball.rib", "Sphere 0.7 -0.5 0.6 300"),
+        ("in/looks/stripe.sl", "surface stripe() { Ci = s; Oi = 1; }"),
+    ]);
+    folder.run("convert in/a.rib text.rib").expect(0, &[]);
+    folder.run("convert text.rib binary.rib --binary").expect(0, &[]);
+    let [original, text, binary] = ["in/a", "text", "binary"].map(|name| {
+        folder.run(&format!("{name}.rib -o out.exr")).expect(0, &[]);
+        fs::read(folder.path("out.exr")).unwrap()
+    });
+    assert!(original == text && original == binary);
+
+    assert!(
+        folder
+            .pipe("Color 1 0 0 Oops", "convert - -")
+            .expect(1, &["Oops"])
+            .output
+            .ends_with("Color [1 0 0]\n")
+    );
+    folder.run("convert in/looks/stripe.sl text.rib").expect(2, &["holds no RIB requests"]);
+    folder.run("convert text.rib out.exr").expect(2, &["must end in .rib"]);
+    folder.run("text.rib -o out.exr").expect(0, &[]);
+}

@@ -6,6 +6,8 @@ use std::sync::Arc;
 use tomales_diagnostics::Diagnostic;
 use tomales_geometry::{Class, Type};
 
+use crate::shared::Shared;
+
 const LONGEST_ARRAY: usize = 1 << 16;
 
 const CLASSES: [Class; 6] =
@@ -104,14 +106,18 @@ pub fn type_named(name: &str) -> Option<Type> {
 }
 
 #[derive(Clone)]
-pub struct Declarations(Arc<HashMap<Arc<str>, Declaration>>);
+pub struct Declarations {
+    table: Arc<HashMap<Arc<str>, Declaration>>,
+    /// Two tables of one edition agree on the names that both have.
+    pub edition: Shared<()>,
+}
 
 impl Default for Declarations {
     fn default() -> Self {
         let entry = |(name, class, kind, array_length): (&str, _, _, _)| {
             (name.into(), Declaration { name: name.into(), class, kind, array_length })
         };
-        Self(Arc::new(STANDARD.map(entry).into()))
+        Self { table: Arc::new(STANDARD.map(entry).into()), edition: Shared::default() }
     }
 }
 
@@ -120,8 +126,10 @@ impl Declarations {
     pub fn declare(&mut self, name: &str, declaration: &str) -> Result<(), Diagnostic> {
         let declared = Declaration::parse(&format!("{declaration} {name}"))
             .map_err(|error| Diagnostic { severity: tomales_diagnostics::Severity::Warning, ..error })?;
-        if self.0.get(&declared.name) != Some(&declared) {
-            Arc::make_mut(&mut self.0).insert(declared.name.clone(), declared);
+        if self.table.get(&declared.name) != Some(&declared)
+            && Arc::make_mut(&mut self.table).insert(declared.name.clone(), declared).is_some()
+        {
+            self.edition = Shared::default();
         }
         Ok(())
     }
@@ -132,6 +140,6 @@ impl Declarations {
         if token.bytes().any(|byte| byte.is_ascii_whitespace() || byte == b'[') {
             return Declaration::parse(token).map(Some);
         }
-        Ok(self.0.get(token).cloned())
+        Ok(self.table.get(token).cloned())
     }
 }

@@ -6,6 +6,7 @@ use fearless_simd::Level;
 use rayon::prelude::*;
 use tomales_scene::ri::Value;
 
+use super::binary;
 use super::number::{Number, scan};
 use super::window::Window;
 
@@ -46,7 +47,11 @@ impl ArrayBuilder {
 
     /// Consumes as many plain numbers as the window holds.
     pub fn scan(&mut self, window: &mut Window<'_>, parallel: bool) {
-        if !self.strings.is_empty() {
+        let Some(first) = window.peek().filter(|_| self.strings.is_empty()) else { return };
+        if first >= binary::FIXED_POINT {
+            if self.floats.numbers.is_empty() {
+                window.advance(binary::scan_integers(window.rest(), &mut self.integers.numbers));
+            }
             return;
         }
         let (text, range) = window.rest_with_margins();

@@ -34,7 +34,7 @@ impl Decoder {
     pub fn token(&mut self, code: u8, window: &mut Window<'_>) -> Result<Option<Token>, Fault> {
         let value = match code {
             FIXED_POINT..SHORT_STRING => {
-                let (width, fraction) = ((code & 3) + 1, code >> 2 & 3);
+                let (width, fraction) = ((code & 3) + 1, (code >> 2) & 3);
                 let unused = 64 - 8 * width;
                 let signed = (unsigned(window, width)? << unused).cast_signed() >> unused;
                 match fraction {
@@ -111,6 +111,19 @@ fn float(value: f64) -> Result<Value, Fault> {
         return Err(Fault::new(format!("`{value}` is not a number")));
     }
     Ok(Value::Float((value as f32).clamp(f32::MIN, f32::MAX)))
+}
+
+/// Appends the integers that `bytes` begin with, and returns how many bytes they took.
+pub fn scan_integers(bytes: &[u8], integers: &mut Vec<i32>) -> usize {
+    let mut taken = 0;
+    while let Some(&[code, a, b, c, d]) = bytes[taken..].first_chunk()
+        && code & !3 == FIXED_POINT
+    {
+        let width = usize::from(code & 3) + 1;
+        integers.push(i32::from_be_bytes([a, b, c, d]) >> (32 - 8 * width));
+        taken += 1 + width;
+    }
+    taken
 }
 
 /// Memory grows with the bytes that are really there, whatever length is declared.

@@ -87,9 +87,7 @@ impl<'a> Lexer<'a> {
 
     fn fill_array(&mut self) -> Result<(), Fault> {
         while self.array.len() <= LONGEST_ARRAY {
-            if self.window.peek().is_some_and(|byte| byte < binary::FIXED_POINT) {
-                self.array.scan(&mut self.window, self.parallel);
-            }
+            self.array.scan(&mut self.window, self.parallel);
             match self.element()? {
                 Token::CloseBracket => return Ok(()),
                 Token::Value(element) => {

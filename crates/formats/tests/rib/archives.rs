@@ -103,3 +103,22 @@ fn one_helper_program_answers_all_its_procedurals() {
     let places = [0, 1, 0].map(|index| origin(&expand(&objects[index], 50.0)[0]));
     assert_eq!(places, [[1.0, 50.0, 7.0], [2.0, 50.0, 7.0], [1.0, 50.0, 7.0]]);
 }
+
+#[test]
+fn repeated_files_share_their_shapes_until_a_declaration_changes() {
+    let folder = folder_with(&[
+        (
+            "scene.rib",
+            r#"WorldBegin BALL Declare "tag" "float" ReadArchive "a.rib" ReadArchive "a.rib" ReadArchive "a.rib"
+            ObjectBegin 1 ReadArchive "a.rib" ObjectEnd Declare "tag" "color" ReadArchive "a.rib" ObjectInstance 1 WorldEnd"#,
+        ),
+        ("a.rib", "BALL \"tag\" [1 2 3]"),
+    ]);
+    let objects = Loaded::file(&folder.path().join("scene.rib")).clean().objects;
+    let shapes: Vec<_> = objects[1..].iter().map(|object| &object.content.shapes()[0]).collect();
+    assert!(Arc::ptr_eq(shapes[1], shapes[2]));
+    assert_eq!(
+        shapes.iter().map(|shape| shape.variables[0].floats.len()).collect::<Vec<_>>(),
+        [1, 1, 1, 3, 1]
+    );
+}

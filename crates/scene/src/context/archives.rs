@@ -1,9 +1,15 @@
 //! Reading archives, within limits that stop those that include themselves.
 
-use std::path::PathBuf;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::time::SystemTime;
 
 use tomales_diagnostics::Diagnostic;
 
+use super::recording::Recording;
 use super::{Context, Outcome, require};
 use crate::ri::{Origin, Source};
 use crate::search;
@@ -41,6 +47,38 @@ impl Nesting {
     }
 }
 
+/// The most bytes of files that one world keeps parsed.
+const MOST_KEPT: u64 = 64 << 20;
+
+type Kept = Arc<OnceLock<io::Result<Recording>>>;
+
+/// A file that is read a second time is kept as an inline archive is, so that all its later uses share
+/// their shapes. This changes time and memory only.
+#[derive(Default)]
+pub struct RepeatedFiles(Mutex<Seen>);
+
+#[derive(Default)]
+struct Seen {
+    files: HashMap<(PathBuf, SystemTime), Option<Kept>>,
+    bytes_kept: u64,
+}
+
+impl RepeatedFiles {
+    fn place_for(&self, path: &Path) -> Option<Kept> {
+        let metadata = path.metadata().ok()?;
+        let Seen { files, bytes_kept } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let kept = match files.entry((path.to_owned(), metadata.modified().ok()?)) {
+            Entry::Vacant(first_use) => return first_use.insert(None).clone(),
+            Entry::Occupied(earlier) => earlier.into_mut(),
+        };
+        if kept.is_none() && *bytes_kept + metadata.len() <= MOST_KEPT {
+            *bytes_kept += metadata.len();
+            *kept = Some(Kept::default());
+        }
+        kept.clone()
+    }
+}
+
 impl Context<'_> {
     /// Runs the contents of an archive or object.
     pub(super) fn nested(&mut self, cost: usize, contents: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
@@ -62,22 +100,33 @@ impl Context<'_> {
         if let Some(inline) = self.names.archives.get(name).cloned() {
             return self.replay(&inline);
         }
-        let path = self.find_archive(name, origin)?;
-        self.nested(COST_OF_A_FILE, |context| {
-            let unreadable = |error| Diagnostic::error(format!("cannot read `{}`: {error}", path.display()));
-            context.read_nested(Source::file(&path).map_err(unreadable)?);
-            Ok(())
-        })
-    }
-
-    pub(super) fn find_archive(&self, name: &str, origin: &dyn Origin) -> Result<PathBuf, Diagnostic> {
         let folders =
             self.folders(&self.session.overrides.archive_folders, &self.options.paths.archive, origin);
-        search::find("archive", name, &folders)
+        let path = search::find("archive", name, &folders)?;
+        let unreadable =
+            |error: &io::Error| Diagnostic::error(format!("cannot read `{}`: {error}", path.display()));
+        let stage = self.world.as_ref().and_then(|world| world.stage.as_ref());
+        let Some(kept) = stage.and_then(|stage| stage.repeated_files.place_for(&path)) else {
+            let source = Source::file(&path).map_err(|error| unreadable(&error))?;
+            return self.read_nested(COST_OF_A_FILE, source);
+        };
+        // Other threads may wait for this, so it must start no parallel work.
+        let recording = kept.get_or_init(|| {
+            let (source, mut recording) =
+                (Source { parallel: false, ..Source::file(&path)? }, Recording::default());
+            self.stopped |= self.session.reader.read(source, &mut recording, &self.session.log).is_break();
+            Ok(recording)
+        });
+        let recording = recording.as_ref().map_err(unreadable)?;
+        self.nested(COST_OF_A_FILE, |context| context.play(recording))
     }
 
-    pub(super) fn read_nested(&mut self, source: Source<'_>) {
+    pub(super) fn read_nested(&mut self, cost: usize, source: Source<'_>) -> Outcome {
         let (session, parallel) = (self.session.clone(), self.target.is_some());
-        self.stopped |= session.reader.read(Source { parallel, ..source }, self, &session.log).is_break();
+        self.nested(cost, |context| {
+            context.stopped |=
+                session.reader.read(Source { parallel, ..source }, context, &session.log).is_break();
+            Ok(())
+        })
     }
 }

@@ -72,6 +72,8 @@ pub struct Context<'a> {
     solids: SolidBuilder,
     nesting: Nesting,
     skipping_frame: bool,
+    /// Set by a primitive with a variable that has no declaration.
+    met_undeclared: bool,
     aborts_on_error: bool,
     stopped: bool,
 
@@ -183,6 +185,7 @@ impl<'a> Context<'a> {
             solids: SolidBuilder::default(),
             nesting: Nesting::default(),
             skipping_frame: false,
+            met_undeclared: false,
             aborts_on_error: false,
             stopped: false,
             lineage: Lineage::default(),

@@ -175,10 +175,7 @@ impl Context<'_> {
                 let reply =
                     reply.map_err(|error| Diagnostic::error(format!("cannot run `{name}`: {error}")))?;
                 let source = Source::new(&format!("<output of {name}>"), reply.as_slice());
-                self.nested(1, |context| {
-                    context.read_nested(Source { folder: origin.folder(), ..source });
-                    Ok(())
-                })
+                self.read_nested(1, Source { folder: origin.folder(), ..source })
             }
         }
     }

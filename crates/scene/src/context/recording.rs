@@ -10,7 +10,9 @@ use tomales_geometry::Shape;
 
 use super::primitives::Modelling;
 use super::{Context, Outcome, require};
-use crate::ri::{Handle, Origin, Request, RequestKind, Sink};
+use crate::declaration::Declarations;
+use crate::ri::{Flow, Handle, Origin, Request, RequestKind, Sink};
+use crate::shared::Shared;
 
 #[derive(Default)]
 pub struct Recording {
@@ -30,7 +32,16 @@ enum Entry {
 struct Recorded {
     request: Request,
     place: Place,
-    shape: OnceLock<(Arc<Modelling>, Arc<Shape>)>,
+    /// An object is bound by the declarations at its definition, and an archive by those at each use.
+    declarations: Option<Declarations>,
+    made: OnceLock<Made>,
+}
+
+/// A shape, and all that it depends on besides its request.
+struct Made {
+    shape: Arc<Shape>,
+    modelling: Arc<Modelling>,
+    edition: Shared<()>,
 }
 
 /// An origin that outlives the reading of its file.
@@ -70,7 +81,19 @@ enum Purpose {
     },
 }
 
+impl Sink for Recording {
+    fn request(&mut self, request: Request, origin: &dyn Origin) -> Flow {
+        self.push(request, origin, None);
+        Flow::Continue(())
+    }
+}
+
 impl Recording {
+    fn push(&mut self, request: Request, origin: &dyn Origin, declarations: Option<Declarations>) {
+        let recorded = Recorded { request, place: Place::of(origin), declarations, made: OnceLock::new() };
+        self.entries.push(Entry::Request(Box::new(recorded)));
+    }
+
     fn include(&mut self, other: &Self) {
         self.expansions = self.expansions.saturating_add(other.expansions).saturating_add(1);
         self.depth = self.depth.max(other.depth + 1);
@@ -93,14 +116,17 @@ impl Context<'_> {
     }
 
     pub(super) fn record(&mut self, request: Request, origin: &dyn Origin) -> Outcome {
-        if let Some(Recorder { recording, .. }) = self.recorders.last_mut() {
+        if let Some(Recorder { recording, purpose }) = self.recorders.last_mut() {
             if let Request::ReadArchive { name, .. } = &request
                 && let Some(inner) = self.names.archives.get(name)
             {
                 recording.include(inner);
             }
-            let recorded = Recorded { request, place: Place::of(origin), shape: OnceLock::new() };
-            recording.entries.push(Entry::Request(Box::new(recorded)));
+            recording.push(
+                request,
+                origin,
+                matches!(purpose, Purpose::Object(_)).then(|| self.declarations.clone()),
+            );
         }
         Ok(())
     }
@@ -167,36 +193,46 @@ impl Context<'_> {
 
     pub(super) fn replay(&mut self, recording: &Recording) -> Outcome {
         self.nesting.admit(recording.expansions, recording.depth)?;
-        self.nested(1, |context| {
-            for entry in &recording.entries {
-                match entry {
-                    Entry::Instance(object) => context.place_instance(object.clone())?,
-                    Entry::Request(recorded)
-                        if recorded.request.kind().makes_shape() && context.is_live() =>
-                    {
-                        let outcome =
-                            context.shared_shape(recorded).and_then(|shape| context.add_shape(shape));
-                        context.settle(outcome, &recorded.place);
-                    }
-                    Entry::Request(recorded) => {
-                        if context.request(recorded.request.clone(), &recorded.place).is_break() {
-                            break;
-                        }
+        self.nested(1, |context| context.play(recording))
+    }
+
+    pub(super) fn play(&mut self, recording: &Recording) -> Outcome {
+        for entry in &recording.entries {
+            match entry {
+                _ if self.stopped => break,
+                Entry::Instance(object) => self.place_instance(object.clone())?,
+                Entry::Request(recorded) => {
+                    let outer = recorded
+                        .declarations
+                        .clone()
+                        .map(|own| std::mem::replace(&mut self.declarations, own));
+                    let outcome = if recorded.request.kind().makes_shape() && self.is_live() {
+                        self.shared_shape(recorded).and_then(|shape| self.add_shape(shape))
+                    } else {
+                        self.route(recorded.request.clone(), &recorded.place)
+                    };
+                    self.settle(outcome, &recorded.place);
+                    if let Some(outer) = outer {
+                        self.declarations = outer;
                     }
                 }
             }
-            Ok(())
-        })
+        }
+        Ok(())
     }
 
     fn shared_shape(&mut self, recorded: &Recorded) -> Result<Arc<Shape>, Diagnostic> {
-        if let Some((_, shape)) =
-            recorded.shape.get().filter(|(modelling, _)| *modelling == self.state.modelling)
+        let (modelling, edition) = (self.state.modelling.clone(), self.declarations.edition.clone());
+        if let Some(made) =
+            recorded.made.get().filter(|made| made.modelling == modelling && made.edition == edition)
         {
-            return Ok(shape.clone());
+            return Ok(made.shape.clone());
         }
+        self.met_undeclared = false;
         let shape = self.shape(recorded.request.clone(), &recorded.place)?;
-        recorded.shape.get_or_init(|| (self.state.modelling.clone(), shape.clone()));
+        if !self.met_undeclared {
+            recorded.made.get_or_init(|| Made { shape: shape.clone(), modelling, edition });
+        }
         Ok(shape)
     }
 }

@@ -26,8 +26,9 @@ impl Context<'_> {
         variables
     }
 
-    fn variable_of(&self, parameter: Parameter) -> Result<Variable, Diagnostic> {
+    fn variable_of(&mut self, parameter: Parameter) -> Result<Variable, Diagnostic> {
         let declared = self.declarations.find(&parameter.token)?;
+        self.met_undeclared |= declared.is_none();
         let Declaration { name, class, kind, array_length } =
             declared.map_or_else(|| self.implied(&parameter), Ok)?;
         let needs = |what: &str| Diagnostic::error(format!("the variable `{name}` needs {what}"));

@@ -7,6 +7,7 @@ use tomales_diagnostics::Diagnostic;
 use tomales_film::FilmSpec;
 use tomales_shading::{Frame, Imager, Linker, Output};
 
+use super::archives::RepeatedFiles;
 use super::blocks::BlockKind;
 use super::displays::check_samples;
 use super::materials::Materials;
@@ -33,6 +34,7 @@ pub struct Stage {
     pub outputs: Vec<Output>,
     pub linker: Arc<Linker>,
     pub materials: Materials,
+    pub repeated_files: RepeatedFiles,
     /// How many deeply nested procedurals have been expanded.
     pub deep_expansions: AtomicUsize,
 }
@@ -94,6 +96,7 @@ impl Context<'_> {
             outputs,
             linker,
             materials: Materials::default(),
+            repeated_files: RepeatedFiles::default(),
             deep_expansions: AtomicUsize::new(0),
         }
     }
