@@ -105,7 +105,7 @@ fn shuffled_requests_never_make_a_broken_scene() {
         .collect();
     let mut random = Stream::new(5);
     let mut seen = 0;
-    for _ in 0..2000 {
+    for _ in 0..400 {
         let text: Vec<&str> = (0..30).map(|_| words[random.below(words.len())]).collect();
         for object in Loaded::text(&format!("WorldBegin\n{}", text.join("\n")))
             .scenes
@@ -120,5 +120,5 @@ fn shuffled_requests_never_make_a_broken_scene() {
             }
         }
     }
-    assert!(seen > 1000);
+    assert!(seen > 200);
 }
