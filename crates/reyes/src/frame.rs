@@ -11,8 +11,10 @@ use tomales_scene::{Content, Object, Projection, Scene};
 
 use crate::displace::Displacements;
 
-/// A bucket is about this many cells on a side, so that its samples stay in a core's own cache.
-const BUCKET_CELLS: u32 = 128;
+/// A bucket is about this many cells, so that its samples stay in a core's own cache. The grids that
+/// are kept grow with its height; blur spreads each grid over many buckets, and wants fewer.
+const BUCKET_CELLS: UVec2 = UVec2::new(128, 64);
+const BLURRED_BUCKET_CELLS: UVec2 = UVec2::new(128, 128);
 const MOST_BUCKET_CELLS: u32 = 512;
 
 pub struct Frame<'a> {
@@ -97,11 +99,13 @@ impl<'a> Frame<'a> {
             lens_radius: optics.lens_radius,
             focal_distance: optics.inverse_focal_distance.recip(),
         };
-        let bucket_size = scene.bucket_size.map_or(BUCKET_CELLS / samples, UVec2::from);
         let may_move = |object: &Object| match object.content {
             Content::Shape(_) => object.placement.keys.is_some(),
             Content::Deforming(_) | Content::Procedural(_) => true,
         };
+        let has_motion = scene.shutter[0] != scene.shutter[1] && scene.objects.iter().any(may_move);
+        let cells = if has_motion || has_lens { BLURRED_BUCKET_CELLS } else { BUCKET_CELLS };
+        let bucket_size = scene.bucket_size.map_or((cells / samples).min(UVec2::new(64, 32)), UVec2::from);
         Self {
             scene,
             optics,
@@ -110,7 +114,7 @@ impl<'a> Frame<'a> {
             samples: samples.as_ivec2(),
             window: film.sample_window(),
             bucket_size: bucket_size.min(MOST_BUCKET_CELLS / samples).max(UVec2::ONE).as_ivec2(),
-            has_motion: scene.shutter[0] != scene.shutter[1] && scene.objects.iter().any(may_move),
+            has_motion,
             wants_color: film.wants_color(),
             wants_depth: film.wants_depth(),
             wants_midpoint: film.wants_depth() && scene.film.depth_filter == DepthFilter::Midpoint,

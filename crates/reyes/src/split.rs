@@ -191,7 +191,9 @@ impl<'a> Tree<'a> {
         source: Source<'a>,
     ) -> Option<Node<'a>> {
         let optics = &match &source {
-            Source::Piece(subject, _) => subject.optics,
+            Source::Piece(subject, piece) => {
+                Optics { offset: subject.optics.offset + subject.optics.scale * piece.lean, ..subject.optics }
+            }
             _ => self.frame.optics.lenient(f32::INFINITY).reaching(surrounds_eye),
         };
         let mut extent = optics.bound_moving(keys);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DMat4, Vec3};
+use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 use tomales_math::Bounds;
 
@@ -94,13 +94,15 @@ fn widest(shape: &Shape) -> f32 {
 pub struct Pack<T> {
     items: Vec<T>,
     bounds: Bounds,
+    /// Of the bounds.
+    lean: Vec2,
     points: usize,
     part: fn(Vec<T>) -> Part,
 }
 
 impl<T> Pack<T> {
-    pub fn new(part: fn(Vec<T>) -> Part) -> Self {
-        Self { items: Vec::new(), bounds: Bounds::EMPTY, points: 0, part }
+    pub fn new(part: fn(Vec<T>) -> Part, lean: Vec2) -> Self {
+        Self { items: Vec::new(), bounds: Bounds::EMPTY, lean, points: 0, part }
     }
 
     pub fn add(&mut self, item: T, points: usize, bounds: Bounds, dicer: &Dicer, pieces: &mut Vec<Piece>) {
@@ -116,9 +118,9 @@ impl<T> Pack<T> {
     }
 
     pub fn close(&mut self, dicer: &Dicer, pieces: &mut Vec<Piece>) {
-        let full = std::mem::replace(self, Self::new(self.part));
+        let full = std::mem::replace(self, Self::new(self.part, self.lean));
         if !full.items.is_empty() {
-            pieces.push(dicer.piece(full.bounds, (full.part)(full.items)));
+            pieces.push(dicer.piece(full.bounds, full.lean, (full.part)(full.items)));
         }
     }
 }
@@ -130,26 +132,26 @@ impl Dicer {
 
     pub(super) fn cluster(&self, index: u32) -> Piece {
         let count = element_count(self.shape());
-        let placed = |bounds: Bounds, to_camera: &DMat4| bounds.transformed(to_camera);
         let bounds = match (self.hierarchy(), &self.shape().form) {
-            (Some(hierarchy), _) => placed(hierarchy.cluster(index).bounds, &self.to_camera),
-            (None, Form::Surface(_)) if count == 1 => self.face_bounds(0, &self.face(0, 0), &Domain::UNIT),
+            (Some(hierarchy), _) => hierarchy.cluster(index).bounds.transformed(&self.to_camera),
+            (None, Form::Surface(_)) if count == 1 => {
+                self.over_keys(|key| self.face(key, 0).bound(&Domain::UNIT))
+            }
             (None, _) => {
                 let elements =
                     |key: usize| (0..count).map(move |element| element_bounds(&self.keys[key], element));
-                placed(
-                    self.over_keys(|key| elements(key).fold(Bounds::EMPTY, Bounds::union)),
-                    &self.to_camera,
-                )
+                self.over_keys(|key| elements(key).fold(Bounds::EMPTY, Bounds::union))
+                    .transformed(&self.to_camera)
             }
         };
         let width = self.clusters.as_ref().map_or(0.0, |clusters| clusters.widest * self.scale());
-        self.piece(bounds.padded(0.501 * width), Part::Cluster(index))
+        self.piece(bounds.padded(0.501 * width), Vec2::ZERO, Part::Cluster(index))
     }
 
     pub(super) fn split_cluster(
         &self,
         index: u32,
+        bounds: &Bounds,
         shader: &mut dyn Displace,
         scratch: &mut Scratch,
     ) -> Refined {
@@ -164,7 +166,7 @@ impl Dicer {
                 &all
             }
         };
-        let mut pieces = Vec::new();
+        let (mut pieces, lean) = (Vec::new(), self.lean_at(bounds.centre()));
         match &self.shape().form {
             Form::Points(_) => return Refined::Diced(self.dice_discs(elements, shader)),
             Form::Curves(_) => self.pack_segments(elements, &mut pieces),
@@ -172,9 +174,9 @@ impl Dicer {
                 if self.displacement.is_none() && !self.wants_neighbours && !self.wants_tangents =>
             {
                 let large = self.pack_facets(elements, scratch, &mut pieces);
-                self.pack_faces(&large, shader, scratch, &mut pieces);
+                self.pack_faces(&large, lean, shader, scratch, &mut pieces);
             }
-            Form::Mesh(_) | Form::Surface(_) => self.pack_faces(elements, shader, scratch, &mut pieces),
+            Form::Mesh(_) | Form::Surface(_) => self.pack_faces(elements, lean, shader, scratch, &mut pieces),
         }
         Refined::Split(pieces)
     }
@@ -183,16 +185,17 @@ impl Dicer {
     fn pack_faces(
         &self,
         faces: &[u32],
+        lean: Vec2,
         shader: &mut dyn Displace,
         scratch: &mut Scratch,
         pieces: &mut Vec<Piece>,
     ) {
-        let mut packs = [Pack::new(Part::Panels), Pack::new(Part::Panels)];
+        let mut packs = [(); 2].map(|()| Pack::new(Part::Panels, lean));
         for &index in faces {
             let face = self.face(0, index);
             let survey = self.survey(&Patch::whole(index), &face, shader, scratch);
             if let Some(panel) = survey.panel() {
-                let (points, bounds) = (panel.points(), self.face_bounds(index, &face, &Domain::UNIT));
+                let (points, bounds) = (panel.points(), self.face_bounds(index, &face, lean)(&Domain::UNIT));
                 packs[usize::from(survey.faces_eye)].add(panel, points, bounds, self, pieces);
             } else {
                 self.halve(&survey, &face, pieces);

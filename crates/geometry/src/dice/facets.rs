@@ -5,7 +5,7 @@
 
 use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::{DVec3, Vec2, Vec3};
 use tomales_math::Bounds;
 
 use super::cluster::Pack;
@@ -147,7 +147,7 @@ impl Dicer {
         self.ruler.measure(points, self.moves().then_some(later), chords, lengths);
 
         let mut large = Vec::new();
-        let mut packs = [Pack::new(Part::Facets), Pack::new(Part::Facets)];
+        let mut packs = [(); 2].map(|()| Pack::new(Part::Facets, Vec2::ZERO));
         let mut first = 0;
         for &face in faces {
             let vertices = mesh.vertices(face as usize);

@@ -29,7 +29,7 @@ mod variables;
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DMat4, Vec3};
+use glam::{Affine3A, DMat4, Vec2, Vec3};
 use smallvec::SmallVec;
 use tomales_math::Bounds;
 
@@ -68,8 +68,12 @@ pub struct Dicer {
 /// A part of a shape.
 #[derive(Debug)]
 pub struct Piece {
-    /// Holds the part at every key of its deformation, after displacement.
+    /// Holds `(x - lean.x * z, y - lean.y * z, z)` for the part at every key of its deformation,
+    /// after displacement.
     pub bounds: Bounds,
+    /// A box that leans along the line of sight is much tighter on screen around a slanted surface.
+    /// Zero if the part is blurred.
+    pub lean: Vec2,
     part: Part,
 }
 
@@ -159,7 +163,7 @@ impl Dicer {
 
     pub fn refine(&self, piece: &Piece, shader: &mut dyn Displace, scratch: &mut Scratch) -> Refined {
         let refined = match &piece.part {
-            Part::Cluster(index) => self.split_cluster(*index, shader, scratch),
+            Part::Cluster(index) => self.split_cluster(*index, &piece.bounds, shader, scratch),
             Part::Patch(patch) => self.split_patch(patch, shader, scratch),
             Part::Strand { segment, domain } => self.split_strand(*segment, domain),
             Part::Panels(panels) => return Refined::Diced(self.dice_panels(panels, shader, scratch)),
@@ -173,11 +177,14 @@ impl Dicer {
     }
 
     /// A piece from its bounds before displacement.
-    fn piece(&self, bounds: Bounds, part: Part) -> Piece {
-        Piece {
-            bounds: bounds.padded(self.displacement.map_or(0.0, |displacement| displacement.bound)),
-            part,
-        }
+    fn piece(&self, bounds: Bounds, lean: Vec2, part: Part) -> Piece {
+        let reach = self.displacement.map_or(0.0, |displacement| displacement.bound);
+        let padding = reach * (1.0 + 0.5 * lean * lean).extend(1.0);
+        Piece { bounds: Bounds { min: bounds.min - padding, max: bounds.max + padding }, lean, part }
+    }
+
+    fn lean_at(&self, point: Vec3) -> Vec2 {
+        if self.moves() { Vec2::ZERO } else { self.ruler.sight_at(point) }
     }
 
     fn last_key(&self) -> usize {

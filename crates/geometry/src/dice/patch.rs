@@ -1,6 +1,7 @@
 //! Splitting a face in halves until each half fits one panel.
 
-use glam::Vec3;
+use glam::{DMat4, Vec2, Vec3};
+use tomales_math::Bounds;
 
 use super::displace::Run;
 use super::edge::{Edge, Line, MOST_CELLS};
@@ -36,6 +37,7 @@ pub struct Survey {
     evenness: f32,
     /// Which side of the patch the eye sees at its middle.
     pub faces_eye: bool,
+    pub middle: Vec3,
 }
 
 /// Chords of the 5x5 probes: along `u` row by row, along `v` column by column, then the four sides.
@@ -147,16 +149,23 @@ impl Dicer {
         }
     }
 
-    /// The bounds of a part of a face, given that face at the first key.
-    pub(super) fn face_bounds(&self, index: u32, face: &Face, domain: &Domain) -> tomales_math::Bounds {
-        self.over_keys(|key| if key == 0 { face.bound(domain) } else { self.face(key, index).bound(domain) })
+    /// The leaning bounds of parts of a face, given that face at the first key.
+    pub(super) fn face_bounds(&self, index: u32, face: &Face, lean: Vec2) -> impl Fn(&Domain) -> Bounds {
+        let shear = DMat4 { z_axis: (-lean.as_dvec2()).extend(1.0).extend(0.0), ..DMat4::IDENTITY };
+        let leaning = face.transformed(&shear);
+        move |domain| {
+            self.over_keys(
+                |key| if key == 0 { leaning.bound(domain) } else { self.face(key, index).bound(domain) },
+            )
+        }
     }
 
     /// Appends the halves of a patch that does not fit a panel.
     pub(super) fn halve(&self, survey: &Survey, face: &Face, pieces: &mut Vec<Piece>) {
         let Some(axis) = survey.split_axis() else { return };
         let patch = &survey.patch;
-        let bounds = |domain: &Domain| self.face_bounds(patch.face, face, domain);
+        let lean = self.lean_at(survey.middle);
+        let bounds = self.face_bounds(patch.face, face, lean);
         let new_sides = if axis == 0 { [RIGHT, LEFT] } else { [TOP, BOTTOM] };
         for (domain, new_side) in halves(&patch.domain, axis).into_iter().zip(new_sides) {
             let mut edges = patch.edges;
@@ -164,13 +173,13 @@ impl Dicer {
             edges[axis + 2] = edges[axis + 2].half();
             edges[new_side] = Edge::Open;
             let half = Patch { face: patch.face, domain, edges, _anchor: face.anchor() };
-            pieces.push(self.piece(bounds(&domain), Part::Patch(half)));
+            pieces.push(self.piece(bounds(&domain), lean, Part::Patch(half)));
         }
         // The neighbour has no vertex in the middle of an edge of one segment. One triangle closes the gap.
         for side in [axis, axis + 2] {
             if patch.edges[side] == Edge::Cut(1) {
                 let panel = Panel::sliver(patch, side, survey.cells[1 - axis]);
-                pieces.push(self.piece(bounds(&panel.domain), Part::Panels(vec![panel])));
+                pieces.push(self.piece(bounds(&panel.domain), lean, Part::Panels(vec![panel])));
             }
         }
     }
@@ -229,6 +238,7 @@ impl Dicer {
             cells,
             evenness: total[0] * total[1] / (cells[0] * cells[1]),
             faces_eye: normal.dot(sight) < 0.0,
+            middle: points[12],
         }
     }
 

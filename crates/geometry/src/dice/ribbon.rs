@@ -1,7 +1,7 @@
 //! Splitting and dicing curves as flat ribbons, which face the eye unless the curves have normals.
 //! `u` runs across a ribbon and `v` along it.
 
-use glam::{DMat3, Vec3, Vec3A};
+use glam::{DMat3, Vec2, Vec3, Vec3A};
 use tomales_math::Bounds;
 
 use super::cluster::Pack;
@@ -164,14 +164,15 @@ impl Dicer {
 
     /// Parts at the same place along their curves are packed together, since they tend to be near.
     pub(super) fn pack_segments(&self, segments: &[u32], pieces: &mut Vec<Piece>) {
-        let mut packs: [Pack<Panel>; MOST_PARTS] = std::array::from_fn(|_| Pack::new(Part::Ribbons));
+        let mut packs: [Pack<Panel>; MOST_PARTS] =
+            std::array::from_fn(|_| Pack::new(Part::Ribbons, Vec2::ZERO));
         for &segment in segments {
             let spine = self.spine(0, segment);
             let [across, along] = self.ribbon_cells(segment, &spine, &Domain::UNIT);
             let parts = (along / MOST_CELLS).ceil();
             if parts > MOST_PARTS as f32 || across > 8.0 {
                 let bounds = self.spine_bounds(segment, &spine, &Domain::UNIT);
-                pieces.push(self.piece(bounds, Part::Strand { segment, domain: Domain::UNIT }));
+                pieces.push(self.piece(bounds, Vec2::ZERO, Part::Strand { segment, domain: Domain::UNIT }));
                 continue;
             }
             for (part, pack) in packs.iter_mut().enumerate().take(parts as usize) {
@@ -194,8 +195,9 @@ impl Dicer {
         let axis = usize::from(cells[1] >= cells[0]);
         let [start, end] = [domain.u, domain.v][axis];
         let fits = cells[axis] <= MOST_CELLS && cells[0] * cells[1] <= GRID_POINTS as f32;
-        let piece =
-            |domain: &Domain, part: Part| self.piece(self.spine_bounds(segment, &spine, domain), part);
+        let piece = |domain: &Domain, part: Part| {
+            self.piece(self.spine_bounds(segment, &spine, domain), Vec2::ZERO, part)
+        };
         Refined::Split(if fits || end - start <= SHORTEST {
             let cells = cells.map(|cells| cells.min(MOST_CELLS) as u16);
             vec![piece(

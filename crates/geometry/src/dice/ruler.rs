@@ -81,6 +81,17 @@ impl Ruler {
         self.frustum.perspective
     }
 
+    /// The slope of the line of sight that is nearest to `point`, if there is just one.
+    pub(super) fn sight_at(&self, point: Vec3) -> Vec2 {
+        let Frustum { perspective, slopes: [low, high], lens_radius, .. } = self.frustum;
+        let slope = point.truncate() / point.z.max(self.floor);
+        if perspective && lens_radius == 0.0 && slope.is_finite() {
+            slope.clamp(low, high)
+        } else {
+            Vec2::ZERO
+        }
+    }
+
     /// The length in camera space of about one shading step at `point`.
     pub(super) fn step_at(&self, point: Vec3) -> f32 {
         let w = if self.frustum.perspective { point.abs().max_element().max(self.floor) } else { 1.0 };

@@ -8,7 +8,8 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::groups::{DEPTH, Groups, LENS, SLOPE, TIME};
-use super::hit::{Lanes, Points, Rays, bits, lanes, moved, quad_in, share_of};
+use super::hit::{Hit, Rays, Test, quad_in};
+use super::lanes::{Lanes, Points, append_lanes, bits, lanes, moved, share_of};
 use super::record::Recorder;
 use super::{Stretch, Survivor};
 
@@ -37,6 +38,64 @@ pub struct GridTree {
     twigs: Vec<Boxes>,
     /// The boxes of the twigs.
     branches: Vec<Boxes>,
+    /// Samples of a wave, each with a twig or a leaf that it reaches: see [`pair`].
+    at_twigs: Vec<u32>,
+    at_leaves: Vec<u32>,
+}
+
+/// So many samples go down a level together. One at a time, each would wait for its own last test.
+const WAVE: usize = 64;
+
+#[derive(Clone, Copy, Default)]
+struct Sample {
+    slope: [f32; 2],
+    leaning: [f32; 2],
+    lens: [f32; 2],
+    /// Of the stretch.
+    share: f32,
+    limit: f32,
+    cell: u32,
+}
+
+impl Sample {
+    #[inline(always)]
+    fn rays<S: Simd>(&self, simd: S, [x, y]: [f32; 2]) -> Rays<S> {
+        let lens = [Lanes::splat(simd, self.lens[0]), Lanes::splat(simd, self.lens[1])];
+        Rays { slope: [Lanes::splat(simd, x), Lanes::splat(simd, y)], lens }
+    }
+
+    /// The boxes that the sample passes through, as bits.
+    #[inline(always)]
+    fn boxes<S: Simd>(&self, simd: S, [least, greatest]: &Boxes, test: &Test) -> u8 {
+        let share = Lanes::splat(simd, self.share);
+        bits(test.boxes(
+            [least.at(share), greatest.at(share)],
+            &self.rays(simd, self.leaning),
+            Lanes::splat(simd, self.limit),
+        ))
+    }
+
+    #[inline(always)]
+    fn sheared<S: Simd>(&self, simd: S, leaf: &Leaf, test: &Test) -> [Points<S>; 4] {
+        let (share, rays) = (Lanes::splat(simd, self.share), self.rays(simd, self.slope));
+        [
+            test.shear::<S, true>(leaf.corners[0].at(share), &rays),
+            test.shear::<S, true>(leaf.corners[1].at(share), &rays),
+            test.shear::<S, true>(leaf.corners[2].at(share), &rays),
+            test.shear::<S, true>(leaf.corners[3].at(share), &rays),
+        ]
+    }
+}
+
+/// A sample's place in its wave and a twig's or leaf's in its level, as one number.
+#[inline(always)]
+fn pair(sample: usize, node: usize) -> u32 {
+    (sample << 16 | node) as u32
+}
+
+#[inline(always)]
+fn unpair(pair: u32) -> (usize, usize) {
+    ((pair >> 16) as usize % WAVE, pair as usize & 0xffff)
 }
 
 /// Boxes that nothing passes through.
@@ -134,64 +193,98 @@ fn build<S: Simd>(simd: S, tree: &mut GridTree, stretch: &Stretch, lean: [f32; 2
     }
 }
 
+/// A sample that touches a leaf, after its hit test.
+#[derive(Clone, Copy, Default)]
+struct Touch {
+    /// The weights, then the depth.
+    vectors: [[f32; 8]; 4],
+    pair: u32,
+    found: u8,
+    unsure: u8,
+}
+
 #[simd]
 fn descend<S: Simd>(
     simd: S,
-    tree: &GridTree,
+    tree: &mut GridTree,
     stretch: &Stretch,
     lean: [f32; 2],
     groups: &mut Groups,
     recorder: &mut Recorder,
 ) -> Result<(), Survivor> {
-    let Stretch { grid, times, test, .. } = stretch;
+    let (&Stretch { grid, times, test, .. }, GridTree { leaves, twigs, branches, at_twigs, at_leaves }) =
+        (stretch, tree);
     let Groups { samples, cells, gathered, .. } = groups;
-    for sample in gathered.iter().map(|&sample| sample as usize) {
-        let cell = cells[sample] as usize;
-        let slope =
-            [Lanes::splat(simd, samples[SLOPE][sample]), Lanes::splat(simd, samples[SLOPE + 1][sample])];
-        let lens = [Lanes::splat(simd, samples[LENS][sample]), Lanes::splat(simd, samples[LENS + 1][sample])];
-        let (ray, leaning) =
-            (Rays { slope, lens }, Rays { slope: [slope[0] - lean[0], slope[1] - lean[1]], lens });
-        let share = share_of(Lanes::splat(simd, samples[TIME][sample]), *times);
-        let limit = Lanes::splat(simd, recorder.points.depths()[cell]);
-        for (branch, [least, greatest]) in tree.branches.iter().enumerate() {
-            for lane in lanes(bits(test.boxes([least.at(share), greatest.at(share)], &leaning, limit))) {
-                let twig = 8 * branch + lane;
-                let [least, greatest] = &tree.twigs[twig];
-                for lane in lanes(bits(test.boxes([least.at(share), greatest.at(share)], &leaning, limit))) {
-                    let (leaf, members) =
-                        (&tree.leaves[8 * twig + lane], &grid.micropolygons[8 * (8 * twig + lane)..]);
-                    let mut corners = [[limit; 3]; 4];
-                    for (corner, tracks) in corners.iter_mut().zip(&leaf.corners) {
-                        *corner = test.shear::<S, true>(tracks.at(share), &ray);
-                    }
-                    let cover = if grid.radii.is_empty() {
-                        test.quads(&corners)
-                    } else {
-                        test.discs(&corners[0], leaf.radii.simd_into(simd))
-                    };
-                    if cover.touched == 0 {
-                        continue;
-                    }
-                    let hits = test.hits(
-                        cover.weights,
-                        cover.total,
-                        [corners[0][2], corners[1][2], corners[2][2], corners[3][2]],
-                        limit,
-                    );
-                    for lane in
-                        lanes(bits(hits.found) | cover.unsure).take_while(|&lane| lane < members.len())
-                    {
-                        if cover.unsure >> lane & 1 != 0 {
-                            recorder.record_exactly(cell, test, quad_in(&corners, lane), members[lane])?;
-                        } else if hits.depth[lane] + test.bias < recorder.points.depths()[cell] {
-                            recorder.record(cell, hits.lane(lane), members[lane])?;
-                        }
+    at_twigs.resize(at_twigs.len().max(8 * WAVE * branches.len()), 0);
+    at_leaves.resize(at_leaves.len().max(8 * WAVE * twigs.len()), 0);
+    let (mut wave, mut touches) = ([Sample::default(); WAVE], [Touch::default(); WAVE / 2]);
+    for members in gathered.chunks(if recorder.is_probing() { WAVE / 8 } else { WAVE }) {
+        let mut count = 0;
+        for (index, &member) in members.iter().enumerate() {
+            let (at, cell) = (|plane: usize| samples[plane][member as usize], cells[member as usize]);
+            let (slope, lens) = ([at(SLOPE), at(SLOPE + 1)], [at(LENS), at(LENS + 1)]);
+            let (share, limit) =
+                (share_of(Lanes::splat(simd, at(TIME)), times)[0], recorder.points.depths()[cell as usize]);
+            wave[index % WAVE] =
+                Sample { slope, leaning: [slope[0] - lean[0], slope[1] - lean[1]], lens, share, limit, cell };
+        }
+        for (branch, boxes) in branches.iter().enumerate() {
+            for (index, sample) in wave[..members.len()].iter().enumerate() {
+                count =
+                    append_lanes(at_twigs, count, pair(index, 8 * branch), sample.boxes(simd, boxes, &test));
+            }
+        }
+        let reached = &at_twigs[..std::mem::take(&mut count)];
+        for (index, twig) in reached.iter().copied().map(unpair) {
+            count = append_lanes(
+                at_leaves,
+                count,
+                pair(index, 8 * twig),
+                wave[index].boxes(simd, &twigs[twig], &test),
+            );
+        }
+        for pairs in at_leaves[..count].chunks(touches.len()) {
+            let mut count = 0;
+            for &pair in pairs {
+                let (index, leaf) = unpair(pair);
+                let (sample, leaf) = (&wave[index], &leaves[leaf]);
+                let [a, b, c, d] = sample.sheared(simd, leaf, &test);
+                let cover = if grid.radii.is_empty() {
+                    test.quads(&[a, b, c, d])
+                } else {
+                    test.discs(&a, leaf.radii.simd_into(simd))
+                };
+                let hits = test.hits(
+                    cover.weights,
+                    cover.total,
+                    [a[2], b[2], c[2], d[2]],
+                    Lanes::splat(simd, sample.limit),
+                );
+                let ([b, c, d], found) = (hits.weights, bits(hits.found));
+                let vectors = [b.to_array(), c.to_array(), d.to_array(), hits.depth.to_array()];
+                touches[count % (WAVE / 2)] = Touch { vectors, pair, found, unsure: cover.unsure };
+                count += usize::from(found | cover.unsure != 0);
+            }
+            for Touch { vectors: [b, c, d, depth], pair, found, unsure } in &touches[..count] {
+                let (index, leaf) = unpair(*pair);
+                let (cell, micropolygons) = (wave[index].cell as usize, &grid.micropolygons[8 * leaf..]);
+                for lane in lanes(found | unsure).take_while(|&lane| lane < micropolygons.len()) {
+                    if unsure >> lane & 1 != 0 {
+                        let corners = quad_in(&wave[index].sheared(simd, &leaves[leaf], &test), lane);
+                        recorder.record_exactly(cell, &test, corners, micropolygons[lane])?;
+                    } else if depth[lane] + test.bias < recorder.points.depths()[cell] {
+                        recorder.record(
+                            cell,
+                            Hit { depth: depth[lane], weights: [b[lane], c[lane], d[lane]] },
+                            micropolygons[lane],
+                        )?;
                     }
                 }
             }
         }
-        samples[DEPTH][sample] = recorder.points.depths()[cell];
+        for (&member, sample) in members.iter().zip(&wave) {
+            samples[DEPTH][member as usize] = recorder.points.depths()[sample.cell as usize];
+        }
     }
     Ok(())
 }

@@ -6,7 +6,8 @@
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::hit::{Lanes, Points, Rays, Test, bits, lanes, load, moved, share_of, splat};
+use super::hit::{Rays, Test};
+use super::lanes::{Lanes, Points, append_lanes, bits, lanes, load, moved, share_of, splat};
 use crate::bound::Sweep;
 use crate::frame::{Frame, Optics};
 use crate::pattern::Pattern;
@@ -196,7 +197,12 @@ fn select<S: Simd>(simd: S, groups: &mut Groups, sweep: &Sweep, optics: &Optics,
 #[simd]
 fn gather<S: Simd>(simd: S, groups: &mut Groups, sweep: &Sweep, test: &Test) {
     let Groups { samples, starts, selected, gathered, .. } = groups;
-    gathered.clear();
+    let mut count = 0;
+    gathered.resize(
+        selected.iter().map(|&group| starts[group as usize + 1] - starts[group as usize]).sum::<u32>()
+            as usize,
+        0,
+    );
     for &group in selected.iter() {
         for first in (starts[group as usize] as usize..starts[group as usize + 1] as usize).step_by(8) {
             let slope = [load(simd, &samples[SLOPE], first), load(simd, &samples[SLOPE + 1], first)];
@@ -205,9 +211,8 @@ fn gather<S: Simd>(simd: S, groups: &mut Groups, sweep: &Sweep, test: &Test) {
             let inside =
                 test.boxes(boxes_at(sweep, time), &Rays { slope, lens }, load(simd, &samples[DEPTH], first));
             let during = time.simd_ge(sweep.times[0]) & time.simd_lt(sweep.times[1]);
-            for lane in lanes(bits(inside & during)) {
-                gathered.push((first + lane) as u32);
-            }
+            count = append_lanes(gathered, count, first as u32, bits(inside & during));
         }
     }
+    gathered.truncate(count);
 }

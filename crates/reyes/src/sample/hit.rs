@@ -9,16 +9,14 @@
 //! exactly opposite numbers, and rounding can turn a sign into zero but never into the other sign.
 //! Zeros are decided again, exactly, by [`Test::exact`].
 
-use fearless_simd::{f32x8, mask32x8, prelude::*};
+use fearless_simd::{mask32x8, prelude::*};
 
 use tomales_geometry::dice::Linear;
 
+use super::lanes::{Lanes, Points, bits};
 use crate::bound::UNHIDDEN;
 use crate::bust::Busted;
 use crate::frame::Optics;
-
-pub type Lanes<S> = f32x8<S>;
-pub type Points<S> = [Lanes<S>; 3];
 
 #[derive(Clone, Copy)]
 pub struct Rays<S: Simd> {
@@ -61,21 +59,6 @@ impl<S: Simd> Hits<S> {
         let [b, c, d] = &self.weights;
         Hit { depth: self.depth[lane], weights: [b[lane], c[lane], d[lane]] }
     }
-}
-
-/// The numbers of the bits that are set.
-#[inline(always)]
-pub fn lanes(mut bits: u8) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (bits != 0).then(|| bits.trailing_zeros() as usize % 8);
-        bits &= bits.wrapping_sub(1);
-        lane
-    })
-}
-
-#[inline(always)]
-pub fn bits<S: Simd>(mask: mask32x8<S>) -> u8 {
-    mask.to_bitmask() as u8
 }
 
 #[derive(Clone, Copy)]
@@ -235,32 +218,6 @@ fn interpolate<S: Simd>([a, b, c, d]: [Lanes<S>; 4], weights: &[Lanes<S>; 3]) ->
 #[inline(always)]
 pub fn blend<T: Linear>([a, b, c, d]: [T; 4], weights: [f32; 3]) -> T {
     a + ((b - a) * weights[0] + (c - a) * weights[1] + (d - a) * weights[2])
-}
-
-/// Where a vertex is at `share` of a stretch. Both searches must move a vertex to the same bits.
-#[inline(always)]
-pub fn moved<S: Simd>(start: &Points<S>, travel: &Points<S>, share: Lanes<S>) -> Points<S> {
-    [
-        travel[0].mul_add(share, start[0]),
-        travel[1].mul_add(share, start[1]),
-        travel[2].mul_add(share, start[2]),
-    ]
-}
-
-/// How far `times` are through a stretch.
-#[inline(always)]
-pub fn share_of<S: Simd>(times: Lanes<S>, [start, end]: [f32; 2]) -> Lanes<S> {
-    (times - start) * (1.0 / (end - start))
-}
-
-#[inline(always)]
-pub fn splat<S: Simd>(simd: S, point: glam::Vec3) -> Points<S> {
-    [Lanes::splat(simd, point.x), Lanes::splat(simd, point.y), Lanes::splat(simd, point.z)]
-}
-
-#[inline(always)]
-pub fn load<S: Simd>(simd: S, plane: &[f32], start: usize) -> Lanes<S> {
-    Lanes::from_slice(simd, &plane[start..start + 8])
 }
 
 /// One lane of sheared quads.

@@ -7,6 +7,7 @@
 mod descend;
 mod groups;
 mod hit;
+mod lanes;
 mod record;
 mod scan;
 mod screen;

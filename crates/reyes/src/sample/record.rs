@@ -5,7 +5,8 @@ use glam::{Vec2, Vec3A};
 use tomales_geometry::dice::Linear;
 
 use super::Survivor;
-use super::hit::{Hit, Hits, Test, bits, blend, lanes};
+use super::hit::{Hit, Hits, Test, blend};
+use super::lanes::{bits, lanes};
 use crate::bust::Busted;
 use crate::frame::Frame;
 use crate::pattern::Pattern;

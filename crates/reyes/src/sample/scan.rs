@@ -7,7 +7,8 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Vec3, Vec3A};
 
-use super::hit::{Hits, Lanes, Points, Rays, bits, lanes, load, moved, quad_in, share_of, splat};
+use super::hit::{Hits, Rays, quad_in};
+use super::lanes::{Lanes, Points, append_lanes, bits, lanes, load, moved, share_of, splat};
 use super::record::Recorder;
 use super::screen::Candidate;
 use super::{Stretch, Survivor};
@@ -23,20 +24,6 @@ const ROWS: usize = 64;
 const PAINT: u8 = 0;
 const LIST: u8 = 1;
 const RECORD: u8 = 2;
-
-/// For each set of lanes, their numbers.
-static LANES_OF: [[u8; 8]; 256] = {
-    let mut table = [[0; 8]; 256];
-    let mut index = 0;
-    while index < 256 * 8 {
-        let (set, lane) = (index / 8, index % 8);
-        if set >> lane & 1 != 0 {
-            table[set][(set % (1 << lane)).count_ones() as usize] = lane as u8;
-        }
-        index += 1_usize;
-    }
-    table
-};
 
 #[derive(Default)]
 pub struct Scanner {
@@ -62,7 +49,7 @@ struct Work {
     rows: [Row; ROWS],
     unsure: [u8; ROWS],
     /// Each hit as eight times its row plus its lane.
-    hits: [u16; 8 * ROWS + 8],
+    hits: [u32; 8 * ROWS + 8],
 }
 
 impl Default for Work {
@@ -293,12 +280,7 @@ fn scan<S: Simd, const BLUR: bool, const ACTION: u8>(
             } else if ACTION == LIST {
                 let [b, c, d] = hits.weights;
                 work.vectors[index] = [b.to_array(), c.to_array(), d.to_array(), hits.depth.to_array()];
-                let found = bits(hits.found);
-                let lanes = &LANES_OF[usize::from(found)];
-                for (offset, hit) in work.hits[listed..listed + 8].iter_mut().enumerate() {
-                    *hit = 8 * index as u16 + u16::from(lanes[offset]);
-                }
-                listed += found.count_ones() as usize;
+                listed = append_lanes(&mut work.hits, listed, 8 * index as u32, bits(hits.found));
             } else {
                 recorder.record_lanes(cell, &hits, micropolygon.vertices)?;
             }
@@ -325,7 +307,7 @@ fn list<S: Simd>(
     lists: &mut [Vec<Entry>],
 ) {
     for &hit in &work.hits[..count] {
-        let (index, lane) = (usize::from(hit) / 8 % ROWS, usize::from(hit) % 8);
+        let (index, lane) = (hit as usize / 8 % ROWS, hit as usize % 8);
         let (row, [b, c, d, depth]) = (work.rows[index], &work.vectors[index]);
         let list = &mut lists[usize::from(row.y)];
         let entry =

@@ -5,7 +5,7 @@
 use fearless_simd::{Level, dispatch, i32x4, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 
-use super::hit::{Lanes, load};
+use super::lanes::{Lanes, load};
 use crate::bust::{Footprints, RUN};
 use crate::visible::VisiblePoints;
 
