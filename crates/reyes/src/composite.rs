@@ -222,8 +222,10 @@ fn composite_row<S: Simd>(
             let mut opaque =
                 shown().map(|index| &entries[index]).filter(|entry| entry.opacity().cmpge(Vec3A::ONE).all());
             if let Some(first) = opaque.next() {
-                let second = opaque.next().filter(|_| frame.wants_midpoint).unwrap_or(first);
-                planes[at(DEPTH)] = 0.5 * (first.depth() + second.depth());
+                // A lone surface is halfway to the far plane, and so cannot shadow itself.
+                let second = opaque.next().map_or(frame.optics.far, Entry::depth);
+                planes[at(DEPTH)] =
+                    if frame.wants_midpoint { 0.5 * first.depth() + 0.5 * second } else { first.depth() };
             }
         }
     }

@@ -89,10 +89,10 @@ impl Displacements {
             let declared = attributes.displacement_bound.as_ref().map_or(0.0, |bound| bound.camera_radius());
             let undeclared = usize::from(declared <= 0.0);
             let mut displacer = Displacer { frame, subject, workspace, messages: None };
-            let found = subject.dicer.probe_displacement(PROBES[undeclared], &mut displacer);
+            let uses_neighbours = needs.positions.depends_on_spacing();
+            let found = subject.dicer.probe_displacement(PROBES[undeclared], uses_neighbours, &mut displacer);
             let bound = (1.01 * declared).max(PADDING[undeclared] * found);
-            let displacement =
-                Displacement { bound, found, uses_neighbours: needs.positions.depends_on_spacing() };
+            let displacement = Displacement { bound, found, uses_neighbours };
             let probed =
                 Arc::new(Probed { displacement, attributes, furthest: AtomicU32::new(found.to_bits()) });
             lock(&self.0).push(probed.clone());

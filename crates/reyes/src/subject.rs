@@ -38,10 +38,9 @@ impl Subject {
         dicer.reversed = object.reversed;
         dicer.wants_tangents = uses.iter().any(|uses| uses.reads(Input::DPdu) || uses.reads(Input::DPdv));
         dicer.wants_neighbours = uses.iter().any(|uses| uses.depends_on_spacing());
-        let rounding = 4.0 * f32::EPSILON * motion.to_camera.w_axis.truncate().abs().max_element() as f32;
         Self {
             object: object.clone(),
-            optics: frame.optics.lenient(rounding),
+            optics: frame.optics.lenient(dicer.rounding),
             dicer,
             motion,
             probed: None,

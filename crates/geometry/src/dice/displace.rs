@@ -54,7 +54,7 @@ impl Dicer {
     }
 
     /// The furthest that `shader` moves any of about `count` points spread over the object.
-    pub fn probe_displacement(&self, count: usize, shader: &mut dyn Displace) -> f32 {
+    pub fn probe_displacement(&self, count: usize, uses_neighbours: bool, shader: &mut dyn Displace) -> f32 {
         let elements = super::cluster::element_count(self.shape());
         let chosen = elements.min(count / 9);
         let side = (count / chosen.max(1)).isqrt();
@@ -73,7 +73,8 @@ impl Dicer {
             };
             for block in 0..side.div_ceil(32).pow(2) {
                 let (column, row) = (block % side.div_ceil(32), block / side.div_ceil(32));
-                let mut sites = self.probe_sites(element, [steps(us, 32 * column), steps(vs, 32 * row)]);
+                let mut sites =
+                    self.probe_sites(element, [steps(us, 32 * column), steps(vs, 32 * row)], uses_neighbours);
                 let before: Vec<Vec3> = sites.positions().collect();
                 shader.displace_positions(self, &mut sites);
                 let moves = sites.positions().zip(before).map(|(after, before)| after.distance(before));
@@ -83,7 +84,7 @@ impl Dicer {
         furthest
     }
 
-    fn probe_sites(&self, element: u32, steps: [Steps; 2]) -> Sites {
+    fn probe_sites(&self, element: u32, steps: [Steps; 2], uses_neighbours: bool) -> Sites {
         let mut sites = Sites::default();
         match &self.shape().form {
             Form::Points(_) => return self.particle_sites(0, &[element]),
@@ -96,6 +97,12 @@ impl Dicer {
             ),
         }
         sites.push_lattice(element, steps);
+        if uses_neighbours && self.surface(0).is_some() {
+            // A filtered shader would leave out the detail that is finer than the probes are apart.
+            let parameters = sites.parameters_of(&sites.spans[0]);
+            sites.clear();
+            self.push_with_neighbours(&mut sites, element, &self.face(0, element), &parameters);
+        }
         self.orient(&mut sites);
         sites
     }

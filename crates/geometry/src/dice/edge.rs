@@ -10,7 +10,7 @@ use glam::Vec3;
 pub const MOST_CELLS: f32 = 32.0;
 /// A micropolygon turns by at most this many radians, however small it is on screen. Without it, a
 /// closed surface smaller than a pixel would be diced flat and vanish.
-const GREATEST_TURN: f32 = 0.6;
+const GREATEST_TURN: f32 = 0.45;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edge {

@@ -54,7 +54,9 @@ pub struct Dicer {
     keys: SmallVec<[Arc<Shape>; 1]>,
     clusters: Option<Arc<Clusters>>,
     to_camera: DMat4,
-    pub ruler: Ruler,
+    ruler: Ruler,
+    /// How far the rounding of the scene's numbers may have moved the object.
+    pub rounding: f32,
     /// Carries camera-space points to where the object's placement has them at the shutter's other end.
     pub travel: Option<Affine3A>,
     /// Whether the geometric normal points against `dPdu ^ dPdv`.
@@ -131,11 +133,13 @@ impl Dicer {
     /// `keys` must be one or more shapes of the same topology.
     pub fn new(keys: impl IntoIterator<Item = Arc<Shape>>, to_camera: DMat4, ruler: Ruler) -> Self {
         let keys: SmallVec<[Arc<Shape>; 1]> = keys.into_iter().collect();
+        let rounding = 4.0 * f32::EPSILON * to_camera.w_axis.truncate().abs().max_element() as f32;
         Self {
             clusters: Clusters::of(&keys),
             keys,
             to_camera,
-            ruler,
+            ruler: ruler.with_floor(rounding),
+            rounding,
             travel: None,
             reversed: false,
             displacement: None,

@@ -58,12 +58,12 @@ impl Spine {
         let (before, after) = (a.lerp(b, v), b.lerp(c, v));
         let (middle, tangent) = (before.lerp(after, v), 3.0 * (after - before));
         let direction = if v == 0.0 || v == 1.0 { self.joints[v as usize] } else { tangent };
-        let facing = match self.normals {
-            Some([start, end]) => start.lerp(end, v),
-            None if self.perspective => -middle,
-            None => Vec3A::NEG_Z,
-        };
-        let side = direction.cross(facing).normalize_or(Vec3A::X);
+        // Like a point's disc, a ribbon that faces the eye has its width parallel to the image.
+        let side = match self.normals {
+            Some([start, end]) => direction.cross(start.lerp(end, v)),
+            None => direction.cross(if self.perspective { -middle } else { Vec3A::NEG_Z }).with_z(0.0),
+        }
+        .normalize_or(Vec3A::X);
         let width = self.widths[0] + (self.widths[1] - self.widths[0]) * v;
         Rung {
             middle,

@@ -65,9 +65,9 @@ impl Ruler {
         }
     }
 
-    /// Measures nothing as nearer than `floor`.
+    /// Measures nothing as nearer than about `floor`. It is rounded so that neighbouring objects agree on it.
     pub(super) fn with_floor(self, floor: f32) -> Self {
-        Self { floor: self.floor.max(floor), ..self }
+        Self { floor: self.floor.max(f32::from_bits(floor.to_bits() & 0x7f80_0000)), ..self }
     }
 
     /// For a surface that may yet move by `reach`. Displacement turns parts of a surface that is

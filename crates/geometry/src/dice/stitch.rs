@@ -79,10 +79,17 @@ impl Lattice {
                 } else {
                     (out < segments && ring_leads(out, within + 1), true)
                 };
+                // Constant shading takes the first vertex, which as in the lattice has the least `u` and `v`.
+                let triangle = |corners: [u16; 3], first: [usize; 4]| {
+                    [0, 1, 2, 2].map(|turn| corners[(first[side] + turn) % 3])
+                };
                 quads.push(match (step_out, step_within) {
-                    (true, true) => [outer(out), outer(out + 1), inner(within + 1), inner(within)],
-                    (true, false) => [outer(out), outer(out + 1), inner(within), inner(within)],
-                    _ => [inner(within + 1), inner(within), outer(out), outer(out)],
+                    (true, true) => {
+                        let corners = [outer(out), outer(out + 1), inner(within + 1), inner(within)];
+                        [4, 5, 6, 7].map(|turn| corners[(turn - side) % 4])
+                    }
+                    (true, false) => triangle([outer(out), outer(out + 1), inner(within)], [0, 2, 2, 1]),
+                    _ => triangle([inner(within + 1), inner(within), outer(out)], [2, 1, 0, 2]),
                 });
                 out += u16::from(step_out);
                 within += u16::from(step_within);

@@ -108,6 +108,10 @@ fn every_primitive_through_the_eye_plane() {
         });
         assert!(close.area() > 20.0, "{primitive}");
         assert_near(closest.area(), close.area(), 1.0, &primitive);
-        assert!(closest.counter("micropolygons") < 500_000, "{primitive}");
+        assert!(
+            closest.counter("micropolygons") < 1_000_000,
+            "{} in {primitive}",
+            closest.counter("micropolygons")
+        );
     }
 }

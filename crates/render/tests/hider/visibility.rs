@@ -69,7 +69,7 @@ fn solids_are_cut_also_around_the_eye() {
 
 #[test]
 fn clipping_planes_and_levels_of_detail_cut_samples() {
-    let halved = render(&format!("{FRAME} ClippingPlane 1 0 0 0 0 0"), "Disk 1 2 360");
+    let halved = render(&format!("{FRAME} ClippingPlane 0 0 0 1 0 0"), "Disk 1 2 360");
     assert_near(halved.area(), 512.0, 1.0, "half of the frame");
     // The detail is 1024 pixels, a quarter of the way through the transition.
     let levels = "Detail [-1 1 -1 1 1 1] DetailRange 0 0 1000 1096 Color [1 0 0] Disk 1 2 360
