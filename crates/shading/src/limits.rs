@@ -21,7 +21,7 @@ pub const OPERATIONS: usize = 1_000_000;
 /// Values in use at one time.
 pub const REGISTERS: usize = 32_768;
 /// Passes through loops while one batch is shaded. Costly passes count as several: again for each
-/// 100 instructions, and for each 32 points of a look-up or a string operation.
+/// 100 instructions, each point of a string operation and each 32 points of a look-up.
 pub const LOOP_ITERATIONS: usize = 1_000_000;
 /// Bytes in one string that a shader makes.
 pub const STRING_BYTES: usize = 16_384;

@@ -12,7 +12,7 @@ pub use maps::{MAP_FACTS, describe_map};
 pub use registers::Registers;
 pub use services::compute;
 
-use crate::program::{Action, Preset, Program, Register, Source};
+use crate::program::{Action, Preset, Program, Register, Service, Source};
 use crate::{Axis, Batch, Filled, Linker, Messages, Plane, limits, stride};
 
 /// Scratch memory of one thread. It grows to the largest batch and is then used again.
@@ -49,9 +49,6 @@ impl Run<'_> {
             position += 1;
             let inputs = &program.operands[instruction.inputs.clone()];
             let outputs = &program.operands[instruction.outputs.clone()];
-            if matches!(instruction.action, Action::Service(_) | Action::Lookup(..)) {
-                iterations += workspace.registers.points() / 32;
-            }
             match &instruction.action {
                 Action::Lane(_) => {
                     let run = &program.instructions[position - 1..];
@@ -59,8 +56,17 @@ impl Run<'_> {
                 }
                 Action::Fetch(source) => self.fetch(*source, outputs, workspace),
                 Action::Differentiate(axis) => self.differentiate(*axis, inputs[0], outputs[0], workspace),
-                Action::Service(service) => self.serve(*service, inputs, outputs, workspace),
-                Action::Lookup(map, opened) => self.look_up(*map, opened, inputs, outputs, workspace),
+                Action::Service(Service::Report(report)) => {
+                    if workspace.registers.any(inputs[0]) {
+                        program.reports[*report].send(&self.linker.frame.log);
+                    }
+                    workspace.registers.set_uniform(outputs[0], 0.0);
+                }
+                Action::Service(service) => iterations += self.serve(*service, inputs, outputs, workspace),
+                Action::Lookup(map, opened) => {
+                    self.look_up(*map, opened, inputs, outputs, workspace);
+                    iterations += workspace.registers.points() / 32;
+                }
                 Action::Guard { negated, end } => {
                     if !workspace.registers.guard(inputs, *negated) {
                         position = *end;

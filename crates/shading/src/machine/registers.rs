@@ -145,7 +145,7 @@ impl Registers {
 
     /// Whether a mask holds at any point.
     pub fn any(&self, mask: Register) -> bool {
-        self.slice(mask, 0..self.len).iter().any(|value| value.to_bits() != 0)
+        self.slice(mask, 0..self.len).iter().fold(0, |any, value| any | value.to_bits()) != 0
     }
 
     /// Makes those blocks active that have a point where each mask holds (or, by its bit of

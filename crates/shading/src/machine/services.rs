@@ -24,13 +24,14 @@ pub fn compute(service: Service, operands: &[f32], results: &mut [f32], strings:
 }
 
 impl Run<'_> {
+    /// Tells at how many points the service was done.
     pub(super) fn serve(
         &self,
         service: Service,
         inputs: &[Register],
         outputs: &[Register],
         workspace: &mut Workspace,
-    ) {
+    ) -> usize {
         let Workspace { registers, scratch } = workspace;
         scratch.clear();
         scratch.resize(inputs.len() + outputs.len(), 0.0);
@@ -41,12 +42,10 @@ impl Run<'_> {
                 .zip(inputs)
                 .for_each(|(operand, &input)| *operand = registers.plane(input).at(0));
             self.serve_point(service, operands, results);
-            return outputs
-                .iter()
-                .zip(results)
-                .for_each(|(&output, value)| registers.set_uniform(output, *value));
+            outputs.iter().zip(results).for_each(|(&output, value)| registers.set_uniform(output, *value));
+            return 1;
         }
-        let mut is_known = false;
+        let (mut is_known, mut done) = (false, 0);
         for position in 0..registers.active().len() {
             let first = registers.active()[position] as usize * MAX_LANES;
             for point in first..registers.points().min(first + MAX_LANES) {
@@ -56,7 +55,7 @@ impl Run<'_> {
                 }
                 if !is_known {
                     self.serve_point(service, operands, results);
-                    is_known = service != Service::Print;
+                    (is_known, done) = (service != Service::Print, done + 1);
                 }
                 for (&output, result) in outputs.iter().zip(&*results) {
                     registers.planes_mut(output, 1)[point] = *result;
@@ -64,16 +63,16 @@ impl Run<'_> {
             }
         }
         outputs.iter().for_each(|&output| registers.pad(output));
+        done
     }
 
     fn serve_point(&self, service: Service, operands: &[f32], results: &mut [f32]) {
         let (frame, strings) = (&self.linker.frame, &self.linker.strings);
         match service {
-            Service::Print | Service::Report(_) if operands[0].to_bits() == 0 => {}
+            Service::Print if operands[0].to_bits() == 0 => {}
             Service::Print => {
                 frame.printer.iter().for_each(|print| print(&text::format(&operands[1..], strings)))
             }
-            Service::Report(report) => self.program.reports[report].send(&frame.log),
             Service::MapInfo => describe_map(self.linker, operands[0], results),
             _ => compute(service, operands, results, strings),
         }
