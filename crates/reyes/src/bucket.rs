@@ -7,7 +7,7 @@ use std::sync::Arc;
 use tomales_film::Film;
 use tomales_math::Rect;
 
-use crate::bound::Extent;
+use crate::bound::{Extent, Sweep};
 use crate::bust::Busted;
 use crate::composite::Compositor;
 use crate::cull::DepthPyramid;
@@ -32,15 +32,27 @@ pub struct Worker<'a, 'tree> {
 /// Nodes come before grids at one depth, so grids are sampled in an order that is the same in every
 /// bucket. The first hit at a depth wins; that is how ties go by identity.
 struct Queued<'a> {
-    nearest: f32,
-    node: Arc<Node<'a>>,
-    grid: Option<(Extent, Arc<Busted>)>,
+    order: u128,
+    item: Item<'a>,
+}
+
+enum Item<'a> {
+    Node(Arc<Node<'a>>),
+    Grid(Arc<Busted>),
+}
+
+impl<'a> Queued<'a> {
+    fn new(nearest: f32, node: &Node, item: Item<'a>) -> Self {
+        let bits = nearest.to_bits();
+        let depth = if nearest.is_sign_negative() { !bits } else { bits | 1 << 31 };
+        let words = [depth, u32::from(matches!(item, Item::Grid(_))), node.rank, node.identity];
+        Self { order: words.into_iter().fold(0, |order, word| order << 32 | u128::from(word)), item }
+    }
 }
 
 impl Ord for Queued<'_> {
     fn cmp(&self, other: &Self) -> Ordering {
-        let tie = |queued: &Self| (queued.grid.is_some(), queued.node.rank, queued.node.identity);
-        other.nearest.total_cmp(&self.nearest).then_with(|| tie(other).cmp(&tie(self)))
+        other.order.cmp(&self.order)
     }
 }
 
@@ -80,15 +92,14 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         self.pyramid.clear(&self.points);
         self.sampler.clear();
         self.enqueue(&self.tree.root.clone());
-        while let Some(Queued { nearest, node, grid }) = self.queue.pop() {
-            if nearest >= self.pyramid.farthest() {
-                self.queue.clear();
-            } else if let Some((extent, grid)) = grid {
-                if !self.cull(&extent, None) {
-                    self.shade_and_sample(&extent, &grid);
+        while let Some(Queued { item, .. }) = self.queue.pop() {
+            match item {
+                Item::Node(node) if node.extent.nearest >= self.pyramid.farthest() => self.queue.clear(),
+                Item::Node(node) if !self.cull(node.known_extent(), node.sweep.as_deref()) => {
+                    self.split(&node)
                 }
-            } else if !self.cull(&node.extent, Some(&node)) {
-                self.split(node);
+                Item::Grid(grid) if !self.cull(&grid.extent, None) => self.shade_and_sample(&grid),
+                Item::Node(_) | Item::Grid(_) => {}
             }
         }
         self.tally.enter(Stage::Composite);
@@ -103,34 +114,35 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         result
     }
 
+    fn touches(&self, extent: &Extent) -> bool {
+        !extent.cells.intersection(&self.points.cells).is_empty()
+    }
+
     fn enqueue(&mut self, node: &Arc<Node<'a>>) {
-        if !node.extent.cells.intersection(&self.points.cells).is_empty() {
-            self.queue.push(Queued { nearest: node.extent.nearest, node: node.clone(), grid: None });
+        if self.touches(node.known_extent()) {
+            self.queue.push(Queued::new(node.extent.nearest, node, Item::Node(node.clone())));
         }
     }
 
-    fn cull(&mut self, extent: &Extent, node: Option<&Node>) -> bool {
+    fn cull(&mut self, extent: &Extent, sweep: Option<&Sweep>) -> bool {
         let hidden = self.pyramid.hides(extent, &self.points)
-            || node
-                .and_then(|node| node.sweep.as_deref())
-                .is_some_and(|sweep| self.sampler.misses(sweep, &self.points, self.frame));
+            || sweep.is_some_and(|sweep| self.sampler.misses(sweep, &self.points, self.frame));
         self.tally.count(Counter::Culled, usize::from(hidden));
         hidden
     }
 
-    fn split(&mut self, node: Arc<Node<'a>>) {
-        let wanted = |extent: &Extent| !self.pyramid.hides(extent, &self.points);
-        match self.tree.grow(&node, &self.points.cells, wanted, &mut self.tools, &mut self.tally) {
+    fn split(&mut self, node: &Arc<Node<'a>>) {
+        match self.tree.grow(node, &self.points.cells, &mut self.tools, &mut self.tally) {
             Growth::Children(children) => children.iter().for_each(|child| self.enqueue(child)),
-            Growth::Grid(extent, Some(grid)) if !extent.cells.intersection(&self.points.cells).is_empty() => {
-                self.queue.push(Queued { nearest: extent.nearest, node, grid: Some((extent, grid)) });
+            Growth::Grid(grid) if self.touches(&grid.extent) => {
+                self.queue.push(Queued::new(grid.extent.nearest, node, Item::Grid(grid)))
             }
-            Growth::Grid(..) => {}
+            Growth::Grid(_) => {}
         }
     }
 
     /// A grid is shaded only once one of its samples survives.
-    fn shade_and_sample(&mut self, extent: &Extent, grid: &Busted) {
+    fn shade_and_sample(&mut self, grid: &Busted) {
         self.tally.enter(Stage::Sample);
         if self.sampler.screen(grid, &self.points)
             && (grid.is_shaded() || self.sampler.sample(grid, None, &mut self.points, self.frame))
@@ -139,7 +151,7 @@ impl<'a, 'tree> Worker<'a, 'tree> {
             let shading = grid.shading(self.frame, &mut self.tools, &mut self.tally);
             self.tally.enter(Stage::Sample);
             self.sampler.sample(grid, Some(shading), &mut self.points, self.frame);
-            self.pyramid.touch(&extent.cells, &self.points);
+            self.pyramid.touch(&grid.extent.cells, &self.points);
         }
         self.tally.enter(Stage::Cull);
     }

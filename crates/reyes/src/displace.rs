@@ -20,7 +20,7 @@ use crate::subject::Subject;
 /// Probes for an object with a declared bound, and for one without.
 const PROBES: [usize; 2] = [1024, 4096];
 /// The bound is at least this many times the furthest probe, with a declared bound and without.
-const PADDING: [f32; 2] = [1.5, 2.5];
+const PADDING: [f32; 2] = [1.25, 2.5];
 /// A bound that is more than this many times what is used is worth tightening.
 const WASTEFUL: f32 = 2.0;
 

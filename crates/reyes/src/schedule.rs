@@ -74,7 +74,10 @@ impl<T> Schedule<T> {
     pub fn expire_after(&self, cells: &Rect, item: T) {
         let last = IVec2::new(cells.right - 1, cells.bottom - 1).div_euclid(self.samples);
         let (x, y) = ((last.x - self.window.left) as usize, (last.y - self.window.top) as usize);
-        lock(&self.expiring[y / self.bucket_size.y as usize * self.jobs_across + x / self.run]).push(item);
+        let job = y / self.bucket_size.y as usize * self.jobs_across + x / self.run;
+        // A job that is finished will not be looked at again.
+        let progress = lock(&self.progress);
+        lock(&self.expiring[job.max(progress.front)]).push(item);
     }
 
     /// Passes on what has now expired, and returns the share of the frame that is done.

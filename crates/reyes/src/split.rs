@@ -7,7 +7,7 @@
 
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 use tomales_geometry::dice::{Piece, Refined, Scratch};
@@ -30,7 +30,7 @@ const LARGE_BLUR: f32 = 6.0;
 pub struct Tree<'a> {
     frame: &'a Frame<'a>,
     pub root: Arc<Node<'a>>,
-    pub schedule: Schedule<Expiry<'a>>,
+    pub schedule: Schedule<Arc<Node<'a>>>,
     memory: usize,
     /// The bytes of the grids that are kept.
     kept: AtomicUsize,
@@ -42,6 +42,8 @@ pub struct Node<'a> {
     /// The place in the scene of the object, or of its outermost procedural. It decides depth ties.
     pub rank: u32,
     pub identity: u32,
+    /// That of the node's grid, which it outlives. After displacement it is often far smaller.
+    diced_extent: OnceLock<Extent>,
     source: Source<'a>,
     growth: Mutex<Option<Growth<'a>>>,
 }
@@ -55,13 +57,13 @@ enum Source<'a> {
 #[derive(Clone)]
 pub enum Growth<'a> {
     Children(Arc<[Arc<Node<'a>>]>),
-    /// The extent outlives the grid: it is often far smaller than the node's.
-    Grid(Extent, Option<Arc<Busted>>),
+    Grid(Arc<Busted>),
 }
 
-pub enum Expiry<'a> {
-    Children(Arc<Node<'a>>),
-    Grid(Arc<Node<'a>>),
+impl Node<'_> {
+    pub fn known_extent(&self) -> &Extent {
+        self.diced_extent.get().unwrap_or(&self.extent)
+    }
 }
 
 /// What one thread needs to grow the tree.
@@ -83,8 +85,15 @@ impl<'a> Tree<'a> {
             Arc::new(Crowd::new(Cow::Borrowed(objects), members.flatten_iter().collect(), false, frame));
         let extent = Extent { cells: frame.cells(frame.window), nearest: UNHIDDEN };
         let source = Source::Cluster { index: crowd.hierarchy.root(), crowd, is_top: true };
-        let root =
-            Arc::new(Node { extent, sweep: None, rank: 0, identity: 0, source, growth: Mutex::new(None) });
+        let root = Arc::new(Node {
+            extent,
+            sweep: None,
+            rank: 0,
+            identity: 0,
+            source,
+            diced_extent: OnceLock::new(),
+            growth: Mutex::new(None),
+        });
         tally.enter(Stage::Idle);
         let schedule = Schedule::new(frame, rayon::current_num_threads());
         Self { frame, root, schedule, memory, kept: AtomicUsize::new(0) }
@@ -92,48 +101,34 @@ impl<'a> Tree<'a> {
 
     /// Frees what no unfinished bucket needs, and returns the share of the frame that is done.
     pub fn finish(&self, job: usize) -> f32 {
-        self.schedule.finish(job, |expiry| match expiry {
-            Expiry::Children(node) => *lock(&node.growth) = None,
-            Expiry::Grid(node) => {
-                let grid = match &mut *lock(&node.growth) {
-                    Some(Growth::Grid(_, grid)) => grid.take(),
-                    _ => None,
-                };
-                self.kept.fetch_sub(grid.map_or(0, |grid| grid.bytes), Ordering::Relaxed);
+        self.schedule.finish(job, |node| {
+            if let Some(Growth::Grid(grid)) = lock(&node.growth).take() {
+                self.kept.fetch_sub(grid.bytes, Ordering::Relaxed);
             }
         })
     }
 
-    /// What is below a node. A grid comes back if it is at hand or `wanted` likes its extent.
+    /// What is below a node. It is kept if other buckets may want it, and memory allows.
     pub fn grow(
         &self,
         node: &Arc<Node<'a>>,
         bucket: &Rect,
-        wanted: impl FnOnce(&Extent) -> bool,
         tools: &mut Tools,
         tally: &mut Tally,
     ) -> Growth<'a> {
         let mut cell = lock(&node.growth);
-        match &*cell {
-            Some(Growth::Grid(extent, None)) if wanted(extent) => {}
-            Some(growth) => return growth.clone(),
-            None => {}
+        if let Some(growth) = &*cell {
+            return growth.clone();
         }
         tally.enter(Stage::Dice);
         let growth = self.refine(node, tools, tally);
         tally.enter(Stage::Cull);
-        let reaches_others = |cells: &Rect| !cells.is_empty() && cells.intersection(bucket) != *cells;
-        match &growth {
-            Growth::Children(_) if reaches_others(&node.extent.cells) => {
-                *cell = Some(growth.clone());
-                self.schedule.expire_after(&node.extent.cells, Expiry::Children(node.clone()));
-            }
-            Growth::Children(_) => {}
-            Growth::Grid(extent, Some(grid)) if reaches_others(&extent.cells) && self.reserve(grid.bytes) => {
-                *cell = Some(growth.clone());
-                self.schedule.expire_after(&extent.cells, Expiry::Grid(node.clone()));
-            }
-            Growth::Grid(extent, _) => *cell = Some(Growth::Grid(*extent, None)),
+        let cells = &node.known_extent().cells;
+        let reaches_others = !cells.is_empty() && cells.intersection(bucket) != *cells;
+        let bytes = if let Growth::Grid(grid) = &growth { grid.bytes } else { 0 };
+        if reaches_others && self.reserve(bytes) {
+            *cell = Some(growth.clone());
+            self.schedule.expire_after(cells, node.clone());
         }
         growth
     }
@@ -171,8 +166,9 @@ impl<'a> Tree<'a> {
                         tally.count(Counter::Grids, 1);
                         tally.count(Counter::Micropolygons, grid.micropolygons.len());
                         let messages = displacer.messages;
-                        let grid = Busted::new(*grid, messages, subject, node.identity, &mut tools.room);
-                        return Growth::Grid(grid.extent.within(node.extent), Some(Arc::new(grid)));
+                        let mut grid = Busted::new(*grid, messages, subject, node.identity, &mut tools.room);
+                        grid.extent = *node.diced_extent.get_or_init(|| grid.extent.within(node.extent));
+                        return Growth::Grid(Arc::new(grid));
                     }
                 }
             }
@@ -212,6 +208,7 @@ impl<'a> Tree<'a> {
             rank: parent.rank,
             identity: parent.identity,
             source,
+            diced_extent: OnceLock::new(),
             growth: Mutex::new(None),
         })
     }

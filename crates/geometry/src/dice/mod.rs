@@ -24,6 +24,7 @@ mod patch;
 mod ribbon;
 mod ruler;
 mod sites;
+mod spine;
 mod stitch;
 mod variables;
 
@@ -110,7 +111,7 @@ pub struct Scratch {
 impl Scratch {
     /// Takes back the points of a grid that has been shaded.
     pub fn recycle(&mut self, mut sites: Sites) {
-        if self.spare.len() < 32 {
+        if self.spare.len() < 8 {
             sites.clear();
             self.spare.push(sites);
         }

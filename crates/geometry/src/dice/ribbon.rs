@@ -8,7 +8,8 @@ use super::cluster::Pack;
 use super::edge::{Line, MOST_CELLS};
 use super::panel::{Border, Panel};
 use super::patch::{halves, quarters};
-use super::sites::{Steps, set_vector};
+use super::sites::Steps;
+use super::spine::{Spine, end_directions};
 use super::variables::normal_transform;
 use super::{Dicer, Displace, GRID_POINTS, Grid, Part, Piece, Refined, Scratch};
 use crate::{Class, Curves, Domain, Form, Segment, Vertices};
@@ -18,68 +19,21 @@ const MOST_PARTS: usize = 8;
 /// The split limit: a parameter interval this short is diced, however long it looks.
 const SHORTEST: f64 = 1.0 / (1 << 18) as f64;
 
-/// One segment of a curve in camera space.
-struct Spine {
-    control: [Vec3A; 4],
-    widths: [f32; 2],
-    /// The directions at the two ends, shared with joined segments so that the ribbon has no gap.
-    joints: [Vec3A; 2],
-    normals: Option<[Vec3A; 2]>,
-    perspective: bool,
-}
+/// What does not change across a ribbon.
+const STILL: [[f32; 8]; 3] = [[0.0; 8]; 3];
 
-/// A line across a ribbon.
-struct Rung {
-    middle: Vec3A,
-    /// From one rim to the other.
-    across: Vec3A,
-    tangent: Vec3A,
-    normal: Vec3A,
-}
-
-/// The polar form of a cubic Bézier curve.
-fn blossom([a, b, c, d]: [Vec3A; 4], [first, second, third]: [f32; 3]) -> Vec3A {
-    let (a, b, c) = (a.lerp(b, first), b.lerp(c, first), c.lerp(d, first));
-    a.lerp(b, second).lerp(b.lerp(c, second), third)
-}
-
-/// The unit directions at the ends of a Bézier curve, also where control points repeat.
-fn end_directions([a, b, c, d]: [Vec3A; 4]) -> [Vec3A; 2] {
-    let first_of =
-        |chords: [Vec3A; 3]| chords.into_iter().find_map(Vec3A::try_normalize).unwrap_or(Vec3A::ZERO);
-    [first_of([b - a, c - a, d - a]), first_of([d - c, d - b, d - a])]
-}
-
-impl Spine {
-    #[inline]
-    fn rung(&self, v: f32) -> Rung {
-        let [a, b, c, d] = self.control;
-        let (a, b, c) = (a.lerp(b, v), b.lerp(c, v), c.lerp(d, v));
-        let (before, after) = (a.lerp(b, v), b.lerp(c, v));
-        let (middle, tangent) = (before.lerp(after, v), 3.0 * (after - before));
-        let direction = if v == 0.0 || v == 1.0 { self.joints[v as usize] } else { tangent };
-        // Like a point's disc, a ribbon that faces the eye has its width parallel to the image.
-        let side = match self.normals {
-            Some([start, end]) => direction.cross(start.lerp(end, v)),
-            None => direction.cross(if self.perspective { -middle } else { Vec3A::NEG_Z }).with_z(0.0),
+/// Writes eight rows of a value that is `middle` in the middle of a ribbon and changes by `across`.
+#[inline(always)]
+fn spread(middle: &[f32; 8], across: &[f32; 8], us: Steps, out: &mut [f32]) {
+    let mut write = |columns: usize| {
+        for (row, out) in out[..8 * columns].chunks_exact_mut(columns).enumerate() {
+            for (column, out) in out.iter_mut().enumerate() {
+                *out = middle[row] + across[row] * (us.at(column as u16) as f32 - 0.5);
+            }
         }
-        .normalize_or(Vec3A::X);
-        let width = self.widths[0] + (self.widths[1] - self.widths[0]) * v;
-        Rung {
-            middle,
-            across: side * width,
-            tangent,
-            normal: side.cross(direction).normalize_or(Vec3A::NEG_Z),
-        }
-    }
-
-    fn bounds(&self, domain: &Domain) -> Bounds {
-        let [start, end] = domain.v.map(|v| v as f32);
-        let hull = [[start, start, start], [start, start, end], [start, end, end], [end, end, end]];
-        let bounds = Bounds::of(hull.map(|parameters| blossom(self.control, parameters).into()));
-        let rounding = 8.0 * f32::EPSILON * self.control[0].abs().max(self.control[3].abs()).max_element();
-        bounds.padded(0.501 * self.widths[0].abs().max(self.widths[1].abs()) + rounding)
-    }
+    };
+    // Hair is one micropolygon wide, and with a known width the loops unroll.
+    if us.count == 2 { write(2) } else { write(us.count.into()) }
 }
 
 impl Dicer {
@@ -139,14 +93,12 @@ impl Dicer {
         const CHORDS: [[u16; 2]; 7] = [[0, 1], [1, 2], [2, 3], [3, 4], [0, 5], [2, 6], [4, 7]];
         // Five probes down the middle of the part, and the part's width beside three of them.
         let probes = |spine: &Spine| -> [Vec3; 8] {
-            let (offset, share) =
-                ((0.5 * (domain.u[0] + domain.u[1]) - 0.5) as f32, (domain.u[1] - domain.u[0]) as f32);
-            let rungs = quarters(domain.v).map(|v| spine.rung(v as f32));
+            let ([left, right], vs) = (domain.u.map(|u| u as f32), quarters(domain.v));
+            let (rungs, u) =
+                (spine.rungs(std::array::from_fn(|rung| vs[rung.min(4)] as f32)), 0.5 * (left + right));
             std::array::from_fn(|probe| match probe.checked_sub(5) {
-                None => (rungs[probe].middle + rungs[probe].across * offset).into(),
-                Some(beside) => {
-                    (rungs[2 * beside].middle + rungs[2 * beside].across * (offset + share)).into()
-                }
+                None => rungs.point(probe, u),
+                Some(beside) => rungs.point(2 * beside, u + right - left),
             })
         };
         let points = probes(spine);
@@ -211,28 +163,32 @@ impl Dicer {
 
     pub(super) fn evaluate_ribbon(&self, key: usize, segment: u32, [us, vs]: [Steps; 2], out: &mut Vertices) {
         let spine = self.spine(key, segment);
-        let (first, columns) = (out.position[0].len(), usize::from(us.count));
+        let (start, columns, rows) = (out.position[0].len(), usize::from(us.count), usize::from(vs.count));
         let Vertices { position, normal, u_tangent, v_tangent } = out;
-        let mut planes = [position, normal, u_tangent, v_tangent];
-        let planes = &mut planes[..if self.wants_tangents { 4 } else { 2 }];
-        for plane in planes.iter_mut().flat_map(|vector| vector.iter_mut()) {
-            plane.resize(first + columns * usize::from(vs.count), 0.0);
-        }
-        for row in 0..vs.count {
-            let rung = spine.rung(vs.at(row) as f32);
-            for column in 0..us.count {
-                let index = first + usize::from(row) * columns + usize::from(column);
-                let values = [
-                    rung.middle + rung.across * (us.at(column) as f32 - 0.5),
-                    rung.normal,
-                    rung.across,
-                    rung.tangent,
-                ];
-                for (vector, planes) in planes.iter_mut().enumerate() {
-                    set_vector(planes, index, values[vector].into());
+        let mut vectors = [position, normal, u_tangent, v_tangent];
+        let vectors = &mut vectors[..if self.wants_tangents { 4 } else { 2 }];
+        let resize = |vectors: &mut [&mut [Vec<f32>; 3]], rows: usize| {
+            vectors
+                .iter_mut()
+                .flat_map(|planes| planes.iter_mut())
+                .for_each(|plane| plane.resize(start + rows * columns, 0.0));
+        };
+        resize(vectors, rows.next_multiple_of(8));
+        for first in (0..rows).step_by(8) {
+            let rungs = spine.rungs(std::array::from_fn(|rung| vs.at((first + rung) as u16) as f32));
+            let lines = [
+                (&rungs.middle, &rungs.across),
+                (&rungs.normal, &STILL),
+                (&rungs.across, &STILL),
+                (&rungs.tangent, &STILL),
+            ];
+            for (planes, (middle, across)) in vectors.iter_mut().zip(lines) {
+                for axis in 0..3 {
+                    spread(&middle[axis], &across[axis], us, &mut planes[axis][start + first * columns..]);
                 }
             }
         }
+        resize(vectors, rows);
     }
 
     pub(super) fn dice_ribbons(

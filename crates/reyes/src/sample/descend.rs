@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::groups::{DEPTH, Groups, LENS, SLOPE, TIME};
-use super::hit::{Hit, Rays, Test, quad_in};
+use super::hit::{Hit, Rays, Test, normalised, quad_in};
 use super::lanes::{Lanes, Points, append_lanes, bits, lanes, moved, share_of};
 use super::record::Recorder;
 use super::{Stretch, Survivor};
@@ -255,8 +255,7 @@ fn descend<S: Simd>(
                     test.discs(&a, leaf.radii.simd_into(simd))
                 };
                 let hits = test.hits(
-                    cover.weights,
-                    cover.total,
+                    normalised(cover.weights, cover.total),
                     [a[2], b[2], c[2], d[2]],
                     Lanes::splat(simd, sample.limit),
                 );

@@ -163,16 +163,12 @@ impl Test {
 
     /// The hits before `limit` on micropolygons whose corners are at `depths`.
     #[inline(always)]
-    pub fn hits<S: Simd>(
-        &self,
-        weights: [Lanes<S>; 3],
-        total: Lanes<S>,
-        depths: [Lanes<S>; 4],
-        limit: Lanes<S>,
-    ) -> Hits<S> {
-        let share = 1.0 / total;
-        let weights = [weights[0] * share, weights[1] * share, weights[2] * share];
-        let depth = interpolate(depths, &weights);
+    pub fn hits<S: Simd>(&self, weights: [Lanes<S>; 3], depths: [Lanes<S>; 4], limit: Lanes<S>) -> Hits<S> {
+        self.hits_at(weights, interpolate(depths, &weights), limit)
+    }
+
+    #[inline(always)]
+    pub fn hits_at<S: Simd>(&self, weights: [Lanes<S>; 3], depth: Lanes<S>, limit: Lanes<S>) -> Hits<S> {
         Hits { found: depth.simd_ge(self.optics.near) & (depth + self.bias).simd_lt(limit), depth, weights }
     }
 
@@ -201,6 +197,13 @@ impl Test {
             (depth >= self.optics.near).then_some(Hit { depth, weights })
         })
     }
+}
+
+/// The weights of a [`Cover`] as shares of one.
+#[inline(always)]
+pub fn normalised<S: Simd>([b, c, d]: [Lanes<S>; 3], total: Lanes<S>) -> [Lanes<S>; 3] {
+    let share = 1.0 / total;
+    [b * share, c * share, d * share]
 }
 
 #[inline(always)]

@@ -4,6 +4,7 @@
 //! bound. Under large blur those are too many, and [`descend`] takes each sample to the
 //! micropolygons that are in its way at its own time.
 
+mod batch;
 mod descend;
 mod groups;
 mod hit;
@@ -38,12 +39,14 @@ pub struct Sampler {
 }
 
 /// A grid between two neighbouring time keys. A still grid has one such stretch, the whole shutter.
+#[derive(Clone, Copy)]
 struct Stretch<'a> {
     grid: &'a Busted,
     poses: [&'a [Vec3]; 2],
     /// The stretch has the samples from the first time up to, but without, the second.
     times: [f32; 2],
     test: Test,
+    is_blurred: bool,
 }
 
 /// The search found that a sample survives, and was asked no more than that.
@@ -77,9 +80,9 @@ impl Sampler {
         frame: &Frame,
     ) -> bool {
         let motion = &grid.subject.motion;
-        let blurred = !motion.is_still() || frame.optics.lens_radius > 0.0;
+        let is_blurred = !motion.is_still() || frame.optics.lens_radius > 0.0;
         self.pattern.make_slopes(points.cells, points.stride, frame);
-        if blurred || grid.subject.object.presence != [0.0, 1.0] {
+        if is_blurred || grid.subject.object.presence != [0.0, 1.0] {
             self.pattern.make_blur(points.cells, points.stride, frame);
         }
         if let Reach::Swept(_) = grid.reach {
@@ -99,9 +102,9 @@ impl Sampler {
             let [first, second] = &mut self.poses;
             let poses =
                 [motion.pose(start, &grid.positions, first), motion.pose(end, &grid.positions, second)];
-            let stretch = Stretch { grid, poses, times, test: Test::new(grid) };
+            let stretch = Stretch { grid, poses, times, test: Test::new(grid), is_blurred };
             match &grid.reach {
-                Reach::Footprints(_) => self.scanner.scan(&stretch, &self.candidates, blurred, &mut recorder),
+                Reach::Footprints(_) => self.scanner.scan(&stretch, &self.candidates, &mut recorder),
                 Reach::Swept(_) => self.tree.descend(&stretch, &mut self.groups, &mut recorder),
             }
             .is_err()

@@ -1,12 +1,10 @@
 //! Turns hits into visible points.
 
-use fearless_simd::prelude::*;
 use glam::{Vec2, Vec3A};
 use tomales_geometry::dice::Linear;
 
 use super::Survivor;
-use super::hit::{Hit, Hits, Test, blend};
-use super::lanes::{bits, lanes};
+use super::hit::{Hit, Test, blend};
 use crate::bust::Busted;
 use crate::frame::Frame;
 use crate::pattern::Pattern;
@@ -83,20 +81,6 @@ impl<'a> Recorder<'a> {
     pub fn corners<T: Copy>(&self, values: &[T], [a, b, c, d]: [u16; 4]) -> [T; 4] {
         let at = |vertex: u16| values[usize::from(if self.smooth { vertex } else { a })];
         [at(a), at(b), at(c), at(d)]
-    }
-
-    /// Records the hits of one micropolygon on the eight samples from `cell` on.
-    #[inline(always)]
-    pub fn record_lanes<S: Simd>(
-        &mut self,
-        cell: usize,
-        hits: &Hits<S>,
-        vertices: [u16; 4],
-    ) -> Result<(), Survivor> {
-        for lane in lanes(bits(hits.found)) {
-            self.record(cell + lane, hits.lane(lane), vertices)?;
-        }
-        Ok(())
     }
 
     /// Decides and records a hit that the vector test was unsure of.
