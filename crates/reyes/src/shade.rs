@@ -1,6 +1,6 @@
 //! Shade: gives a grid's points to the shading interpreter, and keeps the colours of its vertices.
 
-use glam::{Vec3, Vec3A};
+use glam::Vec3;
 use tomales_geometry::dice::{self, Blend, Displace, Sites};
 use tomales_geometry::{Class, Form, Type};
 use tomales_math::hash;
@@ -14,9 +14,9 @@ use crate::subject::Subject;
 
 /// The results of shading, for each vertex of a grid.
 pub struct Shading {
-    pub colors: Vec<Vec3A>,
+    pub colors: Vec<Vec3>,
     /// Empty if the whole grid is opaque.
-    pub opacities: Vec<Vec3A>,
+    pub opacities: Vec<Vec3>,
     /// A list for each float of the extra output variables.
     pub extras: Vec<Vec<f32>>,
 }
@@ -28,7 +28,7 @@ pub fn shade(unshaded: Unshaded, grid: &Busted, frame: &Frame, tools: &mut Tools
     let (material, needs) = (&subject.object.material, subject.object.material.needs());
     if !frame.wants_color && is_opaque(subject) {
         return Shading {
-            colors: vec![Vec3A::ZERO; count + blends.len()],
+            colors: vec![Vec3::ZERO; count + blends.len()],
             opacities: Vec::new(),
             extras: Vec::new(),
         };
@@ -70,12 +70,12 @@ fn is_opaque(subject: &Subject) -> bool {
         && subject.dicer.shape().variables.iter().all(|variable| &*variable.name != "Os")
 }
 
-fn interleave(planes: [Plane; 3], count: usize, blends: &[Blend]) -> Vec<Vec3A> {
+fn interleave(planes: [Plane; 3], count: usize, blends: &[Blend]) -> Vec<Vec3> {
     let mut values = Vec::with_capacity(count + blends.len());
     if let [Plane::Varying(red), Plane::Varying(green), Plane::Varying(blue)] = planes {
-        values.extend(red[..count].iter().zip(green).zip(blue).map(|((&r, &g), &b)| Vec3A::new(r, g, b)));
+        values.extend(red[..count].iter().zip(green).zip(blue).map(|((&r, &g), &b)| Vec3::new(r, g, b)));
     } else {
-        values.extend((0..count).map(|point| Vec3A::from(planes.map(|plane| plane.at(point)))));
+        values.extend((0..count).map(|point| Vec3::from(planes.map(|plane| plane.at(point)))));
     }
     Blend::extend(blends, &mut values);
     values

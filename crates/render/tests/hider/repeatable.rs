@@ -56,10 +56,10 @@ fn threads_buckets_memory_and_crops_change_nothing() {
 
 #[test]
 fn the_eyesplit_limits_change_nothing() {
-    let plain = busy(threads(2), "");
+    let plain = busy(threads(1), "");
     for limits in ["\"eyesplits\" [0]", "\"eyesplits\" [99] \"gprimsplits\" [-1] \"nearhither\" [1]"] {
         let limited =
-            busy(threads(2), &format!("Option \"limits\" {limits} Attribute \"limits\" \"eyesplits\" [1]"));
+            busy(threads(1), &format!("Option \"limits\" {limits} Attribute \"limits\" \"eyesplits\" [1]"));
         assert!(limited.pixels == plain.pixels && limited.counter("grids") == plain.counter("grids"));
     }
 }

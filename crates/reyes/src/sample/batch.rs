@@ -92,7 +92,7 @@ pub fn set_up<S: Simd>(
             first = if corner == 0 { shade } else { first };
         }
         if !opacities.is_empty() {
-            let [a, b, c, d] = recorder.corners(opacities, vertices);
+            let [a, b, c, d]: [Vec3A; 4] = recorder.corners(opacities, vertices);
             micropolygon.is_translucent = a.min(b).min(c.min(d)).cmplt(Vec3A::ONE).any();
             for (corner, opacity) in [a, b - a, c - a, d - a].into_iter().enumerate() {
                 f32x4::load_array(simd, opacity.extend(0.0).to_array())

@@ -78,8 +78,8 @@ impl<'a> Recorder<'a> {
 
     /// The values at the corners of a micropolygon, or its first corner's alone if shading is constant.
     #[inline(always)]
-    pub fn corners<T: Copy>(&self, values: &[T], [a, b, c, d]: [u16; 4]) -> [T; 4] {
-        let at = |vertex: u16| values[usize::from(if self.smooth { vertex } else { a })];
+    pub fn corners<T: Copy, U: From<T>>(&self, values: &[T], [a, b, c, d]: [u16; 4]) -> [U; 4] {
+        let at = |vertex: u16| values[usize::from(if self.smooth { vertex } else { a })].into();
         [at(a), at(b), at(c), at(d)]
     }
 
@@ -108,7 +108,7 @@ impl<'a> Recorder<'a> {
             return Ok(());
         }
         let shading = self.shading.ok_or(Survivor)?;
-        let color = self.at(&shading.colors, vertices, hit);
+        let color: Vec3A = self.at(&shading.colors, vertices, hit);
         let opacity = if shading.opacities.is_empty() {
             Vec3A::ONE
         } else {
@@ -124,13 +124,14 @@ impl<'a> Recorder<'a> {
                 self.points.planes[plane * size + cell] = value;
             }
             for (extra, values) in shading.extras.iter().enumerate() {
-                self.points.planes[(EXTRAS + extra) * size + cell] = self.at(values, vertices, hit) * alpha;
+                self.points.planes[(EXTRAS + extra) * size + cell] =
+                    self.at::<_, f32>(values, vertices, hit) * alpha;
             }
             return Ok(());
         }
         let (row, column) = (cell / self.points.stride, cell % self.points.stride);
         for values in &shading.extras {
-            let value = self.at(values, vertices, hit);
+            let value: f32 = self.at(values, vertices, hit);
             self.points.lists.extras[row].push(value);
         }
         let lists = &mut self.points.lists;
@@ -144,7 +145,7 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline(always)]
-    fn at<T: Linear>(&self, values: &[T], vertices: [u16; 4], hit: Hit) -> T {
+    fn at<T: Copy, U: Linear + From<T>>(&self, values: &[T], vertices: [u16; 4], hit: Hit) -> U {
         blend(self.corners(values, vertices), hit.weights)
     }
 
