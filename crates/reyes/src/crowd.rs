@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Vec3Swizzles;
+use tomales_diagnostics::Diagnostic;
 use tomales_geometry::Hierarchy;
 use tomales_math::Bounds;
 use tomales_scene::{Content, Object, Solid};
@@ -13,9 +14,11 @@ use tomales_shading::Workspace;
 use crate::bound::Extent;
 use crate::displace::Probed;
 use crate::frame::Frame;
-use crate::subject::Subject;
+use crate::subject::{Subject, label};
 
 const LEAF_SIZE: usize = 4;
+/// The hit test multiplies two coordinates, which overflows single precision past this.
+const FARTHEST: f32 = 1e19;
 
 pub struct Crowd<'a> {
     pub objects: Cow<'a, [Object]>,
@@ -55,6 +58,13 @@ impl Member {
                 subject.probed,
             )
         };
+        if !bounds.is_empty() && bounds.magnitudes().max_element() > FARTHEST {
+            let message = format!(
+                "{} reaches beyond the distance limit of {FARTHEST:e} from the camera, and may have holes",
+                label(&object.attributes)
+            );
+            frame.log.report(Diagnostic::error(message).with_note("scale the scene down"));
+        }
         Some(Self { object: index as u32, bounds, probed, surrounds_eye: false })
     }
 }

@@ -15,7 +15,7 @@ use tomales_shading::{Messages, Plane, Workspace};
 use crate::frame::Frame;
 use crate::schedule::lock;
 use crate::shade::Points;
-use crate::subject::Subject;
+use crate::subject::{Subject, label};
 
 /// Probes for an object with a declared bound, and for one without.
 const PROBES: [usize; 2] = [1024, 4096];
@@ -104,8 +104,8 @@ impl Displacements {
     pub fn report(&self, log: &Log) -> Vec<String> {
         let mut usages: BTreeMap<(String, String, u32), Usage> = BTreeMap::new();
         for probed in lock(&self.0).iter() {
-            let Attributes { name, displacement_bound, .. } = &*probed.attributes;
-            let name = name.as_ref().map_or("an unnamed object".into(), |name| format!("\"{name}\""));
+            let (name, displacement_bound) =
+                (label(&probed.attributes), &probed.attributes.displacement_bound);
             let (space, radius, unit) = displacement_bound
                 .as_ref()
                 .map_or(("camera", 0.0, 1.0), |bound| (&bound.space, bound.radius, bound.unit));

@@ -4,6 +4,7 @@
 //! `(lens * (1 - z / focal_distance) + slope * w, z)`, where `w` is `z`, or 1 without perspective.
 
 use glam::{DVec2, IVec2, UVec2, Vec2, Vec4};
+use tomales_diagnostics::Log;
 use tomales_film::{DepthFilter, Film};
 use tomales_geometry::dice::Frustum;
 use tomales_math::Rect;
@@ -19,6 +20,7 @@ const MOST_BUCKET_CELLS: u32 = 512;
 
 pub struct Frame<'a> {
     pub scene: &'a Scene,
+    pub log: &'a Log,
     pub optics: Optics,
     pub frustum: Frustum,
     pub clipping_planes: Vec<Vec4>,
@@ -73,7 +75,7 @@ impl Optics {
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(scene: &'a Scene, film: &Film) -> Self {
+    pub fn new(scene: &'a Scene, film: &Film, log: &'a Log) -> Self {
         let camera = &scene.camera;
         let samples = UVec2::from(scene.film.samples);
         let resolution = UVec2::from(scene.film.resolution).as_dvec2();
@@ -108,6 +110,7 @@ impl<'a> Frame<'a> {
         let bucket_size = scene.bucket_size.map_or((cells / samples).min(UVec2::new(64, 32)), UVec2::from);
         Self {
             scene,
+            log,
             optics,
             frustum,
             clipping_planes: camera.clipping_planes.iter().map(|plane| plane.as_vec4()).collect(),

@@ -51,7 +51,7 @@ pub struct Control<'a> {
 
 /// Renders a frame to `film` on the current thread pool.
 pub fn render(scene: &Scene, film: &Film, control: &Control) -> Result<Statistics, tomales_film::Error> {
-    let frame = Frame::new(scene, film);
+    let frame = Frame::new(scene, film, control.log);
     let mut tally = Tally::default();
     let tree = Tree::new(&frame, &scene.objects, control.memory, &mut tally);
     let failed = AtomicBool::new(false);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tomales_geometry::dice::{Dicer, Ruler};
 use tomales_geometry::{Form, Trim};
-use tomales_scene::Object;
+use tomales_scene::{Attributes, Object};
 use tomales_shading::Input;
 
 use crate::displace::Probed;
@@ -22,6 +22,11 @@ pub struct Subject {
     /// Whether it is part of a solid that the eye may be inside. Which side of such a solid a ray
     /// starts on is known only from all its crossings, so nothing may hide it.
     pub surrounds_eye: bool,
+}
+
+/// What messages call an object.
+pub fn label(attributes: &Attributes) -> String {
+    attributes.name.as_ref().map_or("an unnamed object".into(), |name| format!("\"{name}\""))
 }
 
 impl Subject {

@@ -219,7 +219,27 @@ impl Dicer {
 
     fn face(&self, key: usize, index: u32) -> Face {
         let surface = self.surface(key).expect("only surfaces are cut into patches and panels");
-        surface.face(index as usize).transformed(&self.to_camera)
+        let mut face = surface.face(index as usize);
+        if let (Face::Bilinear(corners), Some(order)) = (&mut face, self.needle_order(index)) {
+            *corners = order.map(|corner| corners[corner]);
+        }
+        face.transformed(&self.to_camera)
+    }
+
+    /// A new order for the corners of a long thin triangle, so that `u` runs along its short edge.
+    /// With both `u` and `v` along long edges, its cost would be the square of its length.
+    fn needle_order(&self, face: u32) -> Option<[usize; 4]> {
+        let Form::Mesh(mesh) = &self.shape().form else { return None };
+        let [a, b, c, d] = mesh.vertices(face as usize);
+        let length = |from: u32, to: u32| {
+            Vec3::from(mesh.positions[from as usize]).distance(mesh.positions[to as usize].into())
+        };
+        let (second, third) = (length(b, c), length(c, a));
+        (c == d && 2.0 * second.min(third) < length(a, b)).then_some(if second < third {
+            [1, 2, 0, 0]
+        } else {
+            [2, 0, 1, 1]
+        })
     }
 
     /// How much the placement enlarges lengths, on average.

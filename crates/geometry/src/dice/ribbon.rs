@@ -122,8 +122,10 @@ impl Dicer {
             let spine = self.spine(0, segment);
             let [across, along] = self.ribbon_cells(segment, &spine, &Domain::UNIT);
             let parts = (along / MOST_CELLS).ceil();
-            if parts > MOST_PARTS as f32 || across > 8.0 {
-                let bounds = self.spine_bounds(segment, &spine, &Domain::UNIT);
+            let bounds = self.spine_bounds(segment, &spine, &Domain::UNIT);
+            // Equal parts are equally long on screen only if depth changes little.
+            let is_even = parts == 1.0 || !spine.perspective || bounds.max.z < 1.5 * bounds.min.z;
+            if parts > MOST_PARTS as f32 || across > 8.0 || !is_even {
                 pieces.push(self.piece(bounds, Vec2::ZERO, Part::Strand { segment, domain: Domain::UNIT }));
                 continue;
             }

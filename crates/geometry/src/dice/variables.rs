@@ -18,7 +18,14 @@ impl Dicer {
         let element = span.element as usize;
         match &self.shape().form {
             Form::Surface(surface) => surface.corners(element),
-            Form::Mesh(mesh) => mesh.corners(element),
+            Form::Mesh(mesh) if matches!(span.layout, Layout::Triangle(_)) => mesh.corners(element),
+            Form::Mesh(mesh) => {
+                let Corners { uniform, varying, face_varying, uv } = mesh.corners(element);
+                let order = self.needle_order(span.element).unwrap_or([0, 1, 2, 3]);
+                let [varying, face_varying] =
+                    [varying, face_varying].map(|elements| order.map(|corner| elements[corner]));
+                Corners { uniform, varying, face_varying, uv: order.map(|corner| uv[corner]) }
+            }
             Form::Curves(curves) => {
                 let segment = curves.segment(element);
                 let ([start, end], [from, to]) = (segment.varying, segment.v);

@@ -82,3 +82,11 @@ fn what_is_hidden_at_every_moment_is_not_shaded() {
     };
     assert_eq!(shaded("Translate 0 0 1 Sphere .25 -1 1 360"), shaded(""));
 }
+
+#[test]
+fn motion_toward_the_eye_is_even_in_space_and_not_on_screen() {
+    // The edge is at 1 / depth on screen, so it has passed x for as long as the depth is under 1 / x.
+    let approach = "MotionBegin [0 1] Translate 1 0 5 Translate 1 0 1 MotionEnd";
+    let expected = |x: f32| if x < 0.2 { 1.0 } else { (1.0 / x - 1.0) / 4.0 };
+    assert_profile("Projection \"perspective\" \"fov\" 90", &format!("{approach} {WALL}"), expected);
+}

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use crate::stage::{CUBE_FACES, CUBE_POINTS, array, assert_near, render};
+use crate::stage::{CUBE_FACES, CUBE_POINTS, array, assert_near, render, render_with};
 
 const FRAME: &str = "Format 32 32 1";
 const BALL: &str = "Sphere 1 -1 1 360";
@@ -149,4 +149,29 @@ fn derivatives_are_right_up_to_the_borders_of_grids() {
             .zip([0.0, 1.0, 0.0])
             .for_each(|(&found, expected)| assert_near(found, expected, 1e-3, "derivative"));
     }
+}
+
+#[test]
+fn a_long_thin_triangle_is_cheap_and_keeps_its_colours_whichever_vertex_is_first() {
+    let vertices = [("-1 0 1", "1 0 0"), ("1 -.05 1", "0 1 0"), ("1 .05 1", "0 1 0")];
+    for first in 0..3 {
+        let [a, b, c] = [0, 1, 2].map(|step| vertices[(first + step) % 3]);
+        let triangle = format!("Polygon \"P\" [{} {} {}] \"Cs\" [{} {} {}]", a.0, b.0, c.0, a.1, b.1, c.1);
+        let picture = render("Format 400 400 1", &triangle);
+        assert!(picture.counter("points shaded") < 8000, "{triangle}");
+        assert_near(picture.at(300, 200)[1], 0.75, 0.01, &triangle);
+    }
+}
+
+#[test]
+fn a_curve_that_passes_the_eye_is_shaded_as_finely_as_asked() {
+    let curve = "Curves \"linear\" [2] \"nonperiodic\" \"P\" [.1 -.1 -5  .1 -.1 50] \"constantwidth\" .1";
+    let picture = render("Format 256 256 1 Projection \"perspective\" \"fov\" 60", curve);
+    assert!(picture.area() > 5000.0 && picture.counter("points shaded") as f32 > picture.area());
+}
+
+#[test]
+fn geometry_beyond_the_distance_limit_is_reported() {
+    let picture = render_with(Default::default(), FRAME, &format!("Scale 1e25 1e25 1e25 {BALL}"));
+    assert!(picture.log.entries()[0].0.message.contains("distance limit"));
 }
