@@ -137,6 +137,7 @@ fn settings(arguments: &Arguments) -> Settings {
         archive_folders: arguments.archive_path.clone(),
         allow_exec: arguments.allow_exec,
         printer: Some(Arc::new(print)),
+        ..Overrides::default()
     };
     Settings {
         overrides,

@@ -112,6 +112,66 @@ fn options_override_the_scene() {
     assert_eq!(folder.names(), ["b.png"]);
 }
 
+/// A frame that shows the picture of the one before it, or a map made of that.
+fn two_passes(displays: &str, between: &str, texture: &str) -> String {
+    let painted = format!(
+        "LightSource \"ambientlight\" 1 Surface \"paintedplastic\" \"texturename\" \"{texture}\" {BACKDROP}"
+    );
+    let last = scene(&file_display("last.png"), &painted);
+    format!("FrameBegin 1 {} FrameEnd {between} FrameBegin 2 {last} FrameEnd", scene(displays, BALL))
+}
+
+const MAKE_TEXTURE: &str = "MakeTexture \"pass.tif\" \"pass.tex\" \"black\" \"black\" \"box\" 1 1";
+
+#[test]
+fn options_leave_alone_a_frame_whose_picture_the_scene_reads() {
+    let (main, further) = (file_display("pass.tif"), file_display("first.png") + &file_display("+pass.tif"));
+    for text in [
+        two_passes(&main, "", "pass.tif"),
+        two_passes(&further, "", "./pass.tif"),
+        two_passes(&main, MAKE_TEXTURE, "pass.tex"),
+    ] {
+        let folder = Folder::with(&[("a.rib", &text)]);
+        assert_eq!(folder.run("a.rib -o part.png --crop 0.5,1,0,0.5").expect(0, &[]).messages, "");
+        folder.run("a.rib").expect(0, &[]);
+        let whole = folder.picture("last.png");
+        assert_eq!(whole[(16, 15)], RED);
+        assert_eq!(folder.picture("part.png"), image::imageops::crop_imm(&whole, 16, 0, 16, 16).to_image());
+    }
+}
+
+#[test]
+fn options_leave_alone_a_last_frame_that_becomes_a_map() {
+    let folder = Folder::with(&[("a.rib", &(scene(&file_display("pass.tif"), BALL) + MAKE_TEXTURE))]);
+    folder.run("a.rib -o other.png").expect(0, &[]);
+    assert_eq!(folder.names(), ["a.rib", "pass.tex", "pass.tif"]);
+}
+
+#[test]
+fn a_pass_that_is_found_too_late_is_an_error() {
+    for (between, texture) in [("", "pass.tif"), (MAKE_TEXTURE, "pass.tex")] {
+        let text = two_passes(&file_display("pass.tif"), between, texture);
+        let folder = Folder::with(&[]);
+        for arguments in ["- -o out.##.png", "- --crop 0,0.5,0,0.5"] {
+            folder.pipe(&text, arguments).expect(1, &["reads `pass.tif`", "`--frames`"]);
+        }
+        assert_eq!(folder.names(), ["out.01.png", "pass.tif"]);
+        folder.pipe(&text, "- --frames 1").expect(0, &[]);
+        folder.pipe(&text, "- --frames 2 --crop 0,0.5,0,0.5").expect(0, &[]);
+    }
+}
+
+#[test]
+fn slips_in_names_give_warnings_and_foreign_names_do_not() {
+    let run = |requests| Folder::with(&[]).pipe(&scene(&(file_display("a.png") + requests), BALL), "-");
+    run(r#"Projection "perspective" "FOV" 28"#).expect(0, &["`FOV`", "`fov`"]);
+    run(r#"Attribute "displacmentbound" "sphere" 1"#).expect(0, &["`displacementbound:sphere`"]);
+    run(r#"Option "searchpath" "shaders" "a""#).expect(0, &["`searchpath:shader`"]);
+    let foreign = r#"Option "limits" "brickmemory" 1 Option "user" "name" "a" Attribute "cull" "hidden" 0
+        Attribute "light" "shadowname" "a" Projection "PxrCamera" "fov" 30 "tilt" 0"#;
+    assert_eq!(run(foreign).expect(0, &[]).messages, "");
+}
+
 #[test]
 fn chosen_frames_get_numbered_files() {
     let frames: String =

@@ -135,11 +135,20 @@ impl<'a> Files<'a> for Quote<'a> {
 
 /// The candidate that `name` is most likely a misspelling of.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    nearest_within(name.len().div_ceil(3), name, candidates)
+}
+
+/// The nearest candidate that is at most `slips` letters away from `name`, case aside.
+pub fn nearest_within<'a>(
+    slips: usize,
+    name: &str,
+    candidates: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
     let name = name.to_lowercase();
     candidates
         .into_iter()
         .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= name.len().div_ceil(3))
+        .filter(|&(distance, _)| distance <= slips)
         .min()
         .map(|(_, candidate)| candidate)
 }

@@ -3,5 +3,5 @@
 mod diagnostic;
 mod log;
 
-pub use diagnostic::{Diagnostic, Location, Severity, nearest};
+pub use diagnostic::{Diagnostic, Location, Severity, nearest, nearest_within};
 pub use log::Log;

@@ -27,6 +27,6 @@ pub use make::make_map;
 pub use map::{MapKind, MapRequest, View, Wrap};
 pub use policy::WritePolicy;
 pub use sample::SampleType;
-pub use system::TextureSystem;
+pub use system::{TextureSystem, file_name, find};
 pub use texture::{Info, Texture};
 pub use write::{PackedRows, PictureSpec, PictureWriter, is_foreign_png};

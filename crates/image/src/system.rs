@@ -45,6 +45,14 @@ impl TextureSystem {
         cell.get_or_init(open).clone()
     }
 
+    /// Every name that has been asked for, found or not, in alphabetical order.
+    pub fn names(&self) -> Vec<String> {
+        let mut names: Vec<_> =
+            self.textures.read().unwrap_or_else(PoisonError::into_inner).keys().cloned().collect();
+        names.sort();
+        names
+    }
+
     pub fn textures_opened(&self) -> u64 {
         self.opened.load(Ordering::Relaxed) as u64
     }
@@ -61,10 +69,15 @@ impl fmt::Debug for TextureSystem {
     }
 }
 
+/// `name` without its folders, which may be parted as on any system.
+pub fn file_name(name: &str) -> &str {
+    name.rsplit(['/', '\\']).next().unwrap_or(name)
+}
+
 /// A name may hold folders from another machine, so its last part is tried too.
-pub(crate) fn find(name: &str, folders: &[PathBuf]) -> Result<PathBuf, Error> {
+pub fn find(name: &str, folders: &[PathBuf]) -> Result<PathBuf, Error> {
     let mut tried = Vec::new();
-    for spelling in [name, &name.replace('\\', "/"), name.rsplit(['/', '\\']).next().unwrap_or(name)] {
+    for spelling in [name, &name.replace('\\', "/"), file_name(name)] {
         for folder in folders.iter().map(PathBuf::as_path).chain([Path::new("")]) {
             let path = folder.join(spelling);
             if path.is_file() {

@@ -15,7 +15,8 @@ use tomales_shading::{Imager, Pixels, Workspace};
 
 use crate::displays::{framebuffer_file, is_framebuffer, numbered};
 use crate::memory::Budget;
-use crate::{Frame, Input, Observer, Renderer, Report};
+use crate::passes::Altered;
+use crate::{Frame, Input, Observer, Renderer, Report, Settings};
 
 pub struct Job<'a> {
     renderer: &'a Renderer,
@@ -24,6 +25,7 @@ pub struct Job<'a> {
     observer: &'a dyn Observer,
     /// The files of all displays so far.
     taken: HashSet<PathBuf>,
+    altered: Altered,
     pub report: Report,
     /// Failed frames count too.
     pub frame_time: Duration,
@@ -42,6 +44,7 @@ impl<'a> Job<'a> {
             policy,
             observer,
             taken: HashSet::new(),
+            altered: Altered::default(),
             report: Report::default(),
             frame_time: Duration::ZERO,
         }
@@ -50,7 +53,7 @@ impl<'a> Job<'a> {
     /// Gives the main display the user's name, and each framebuffer a file. Returns the framebuffers' files.
     fn name_displays(&mut self, scene: &mut Scene) -> Vec<PathBuf> {
         let (displays, output) = (&mut scene.film.displays, self.renderer.settings.output.as_deref());
-        if let (Some(output), Some(main), false) = (output, displays.first_mut(), scene.is_shadow_pass) {
+        if let (Some(output), Some(main), false) = (output, displays.first_mut(), scene.is_pass) {
             main.name = numbered(output, scene.frame.unwrap_or(self.report.frames.len() as i32 + 1));
             main.driver = Driver::File;
             self.policy.allow(&main.name);
@@ -74,6 +77,17 @@ impl<'a> Job<'a> {
         framebuffers
     }
 
+    /// The files that the scene names for this frame, and whether the user's options alter each.
+    fn pictures(&self, scene: &Scene) -> Vec<(PathBuf, bool)> {
+        let Settings { overrides, output, .. } = &self.renderer.settings;
+        let is_altered =
+            |index| !scene.is_pass && (overrides.alter_pictures() || index == 0 && output.is_some());
+        let displays = scene.film.displays.iter().enumerate();
+        let files =
+            displays.filter(|(_, display)| !is_framebuffer(display) && display.driver != Driver::Null);
+        files.map(|(index, display)| (display.name.clone(), is_altered(index))).collect()
+    }
+
     /// `Ok(None)` if the frame was cancelled.
     fn render_frame(&self, scene: &mut Scene, start: Instant) -> Result<Option<Frame>, Diagnostic> {
         let Renderer { settings, log, cancelled, .. } = self.renderer;
@@ -92,6 +106,7 @@ impl<'a> Job<'a> {
             return Ok(None);
         }
         let mut statistics = statistics.map_err(error)?;
+        textures.names().iter().try_for_each(|name| self.altered.check(name, &scene.texture_folders))?;
         statistics.counters.extend([
             ("textures", textures.textures_opened()),
             ("texture tiles read", textures.tiles_read()),
@@ -111,6 +126,7 @@ impl<'a> Job<'a> {
 impl Target for Job<'_> {
     fn render(&mut self, mut scene: Scene) -> Flow {
         let (start, log) = (Instant::now(), &self.renderer.log);
+        let pictures = self.pictures(&scene);
         let framebuffers = self.name_displays(&mut scene);
         self.observer.frame_started(scene.film.displays.first().map_or(Path::new(""), |main| &main.name));
         let frame = self.render_frame(&mut scene, start).unwrap_or_else(|error| {
@@ -121,6 +137,9 @@ impl Target for Job<'_> {
         for file in frame.iter().flat_map(|frame| &frame.files).filter(|file| framebuffers.contains(file)) {
             log.report(Diagnostic::new(Severity::Note, format!("the picture is in `{}`", file.display())));
         }
+        for (picture, is_altered) in pictures {
+            self.altered.set(&picture, is_altered);
+        }
         self.report.frames.extend(frame);
         self.frame_time += start.elapsed();
         // Freeing millions of objects is slow, and need not end before the process does. If no thread
@@ -130,6 +149,10 @@ impl Target for Job<'_> {
     }
 
     fn make_map(&mut self, request: &MapRequest, texture_folders: &[PathBuf]) -> Result<(), Diagnostic> {
+        let checked = request.pictures.iter().try_for_each(|name| self.altered.check(name, texture_folders));
+        // A map left by an earlier run must not stand in for this one.
+        self.altered.set(&request.output, checked.is_err());
+        checked?;
         let start = Instant::now();
         let result = make_map(request, texture_folders, &self.policy);
         self.report.map_time += start.elapsed();

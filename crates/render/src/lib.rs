@@ -13,6 +13,7 @@
 mod displays;
 mod job;
 mod memory;
+mod passes;
 mod renderer;
 mod report;
 

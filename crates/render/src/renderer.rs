@@ -13,7 +13,7 @@ use tomales_scene::ri::Source;
 use tomales_scene::{Context, Overrides};
 
 use crate::job::Job;
-use crate::{Frame, Outcome, Report};
+use crate::{Frame, Outcome, Report, passes};
 
 /// Archives, shaders and the split tree are walked recursively, each to a stated depth.
 const STACK_BYTES: usize = 64 << 20;
@@ -101,8 +101,7 @@ impl Renderer {
         let mut job = Job::new(self, input, self.write_policy(input), observer);
         self.pool.install(|| match input.open() {
             Ok(source) => {
-                let mut context =
-                    Context::new(self.settings.overrides.clone(), RibReader, self.log.clone(), &mut job);
+                let mut context = Context::new(self.overrides(input), RibReader, self.log.clone(), &mut job);
                 context.read(source);
                 context.finish();
             }
@@ -121,6 +120,14 @@ impl Renderer {
 
     pub(crate) fn is_cancelled(&self) -> bool {
         self.cancelled.load(Ordering::Relaxed)
+    }
+
+    fn overrides(&self, input: &Input) -> Overrides {
+        let mut overrides = self.settings.overrides.clone();
+        if overrides.alter_pictures() || self.settings.output.is_some() {
+            overrides.pass_displays.extend(input.path().into_iter().flat_map(passes::read_ahead));
+        }
+        overrides
     }
 
     fn write_policy(&self, input: &Input) -> WritePolicy {

@@ -22,7 +22,6 @@ pub struct Attributes {
     pub name: Option<Arc<str>>,
     pub visible_to_camera: bool,
     pub cull_backfacing: bool,
-    pub cull_hidden: bool,
 }
 
 impl Default for Attributes {
@@ -41,7 +40,6 @@ impl Default for Attributes {
             name: None,
             visible_to_camera: true,
             cull_backfacing: true,
-            cull_hidden: true,
         }
     }
 }

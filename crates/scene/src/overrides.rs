@@ -1,11 +1,13 @@
 //! What the user says from outside a scene, which wins over what the scene says.
 
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use tomales_shading::Printer;
 
-/// Size, crop, samples, shading rate and brightness leave alone a frame that only makes a shadow map.
+/// Size, crop, samples, shading rate and brightness leave alone a pass: a frame that only
+/// makes a shadow map, or that has one of the `pass_displays`.
 #[derive(Clone, Default)]
 pub struct Overrides {
     pub resolution: Option<[u32; 2]>,
@@ -17,6 +19,8 @@ pub struct Overrides {
     /// Multiplies the gain of every display.
     pub brightness: Option<f32>,
     pub seed: u32,
+    /// `Display` requests whose files the scene reads, by the frame that they stand in and their name as given.
+    pub pass_displays: HashSet<(Option<i32>, String)>,
     /// Frame blocks with other numbers are passed over.
     pub frames: Option<RangeInclusive<i32>>,
     pub shader_folders: Vec<PathBuf>,
@@ -26,4 +30,15 @@ pub struct Overrides {
     pub allow_exec: bool,
     /// Where a shader's `printf` writes.
     pub printer: Option<Printer>,
+}
+
+impl Overrides {
+    /// Whether any of those that leave a pass alone is given.
+    pub fn alter_pictures(&self) -> bool {
+        self.resolution.is_some()
+            || self.crop.is_some()
+            || self.pixel_samples.is_some()
+            || self.shading_rate.is_some()
+            || self.brightness.is_some()
+    }
 }

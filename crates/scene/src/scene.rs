@@ -18,7 +18,7 @@ pub struct Scene {
     /// Resolution, crop, pixel samples, seed, depth filter, extra floats and displays.
     pub film: FilmSpec,
     /// Whether the command line's size, crop and output are not meant for this frame.
-    pub is_shadow_pass: bool,
+    pub is_pass: bool,
     pub imager: Option<Imager>,
     pub camera: Camera,
     /// The times at which the shutter opens and closes. They may be equal.

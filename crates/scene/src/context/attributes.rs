@@ -12,6 +12,25 @@ use crate::ri::{Origin, Parameter, Request, Value};
 use crate::transform::mirrors;
 use crate::{Attributes, DisplacementBound};
 
+/// The attributes that have an effect.
+const KNOWN: &[&str] = &[
+    "identifier:name",
+    "displacementbound:sphere",
+    "displacementbound:coordinatesystem",
+    "bound:displacement",
+    "bound:coordinatesystem",
+    "GeometricApproximation:motionfactor",
+    "GeometricApproximation:focusfactor",
+    "dice:motionfactor",
+    "dice:focusfactor",
+    "visibility:camera",
+    "render:visibility",
+    "cull:backfacing",
+    "trimcurve:sense",
+    "light:shadows",
+    "light:shadow",
+];
+
 impl Context<'_> {
     pub(super) fn set_attribute(&mut self, request: Request, origin: &dyn Origin) -> Claim {
         Ok(match request {
@@ -109,7 +128,6 @@ impl Context<'_> {
             // BMRT's mask has a bit each for the camera, reflections and shadows.
             ("render", "visibility") => self.attributes().visible_to_camera = number()? as i32 & 1 != 0,
             ("cull", "backfacing") => self.attributes().cull_backfacing = flag()?,
-            ("cull", "hidden") => self.attributes().cull_hidden = flag()?,
             ("trimcurve", "sense") => {
                 let senses = [("inside", TrimSense::Inside), ("outside", TrimSense::Outside)];
                 Arc::make_mut(&mut self.state.modelling).trim_sense = choose("trim sense", text()?, &senses)?;
@@ -121,8 +139,9 @@ impl Context<'_> {
             }
             _ => {}
         }
-        self.state.settings.set(&format!("{category}:{name}"), parameter.value);
-        outcome
+        let name = format!("{category}:{name}");
+        self.state.settings.set(&name, parameter.value);
+        outcome.and(self.check_spelling("attribute", &name, KNOWN))
     }
 
     /// Each object measures the unit of the bound's space for itself.

@@ -57,6 +57,8 @@ struct Requested {
     driver: Driver,
     parts: Vec<Part>,
     choices: Choices,
+    /// Whether the scene reads its file.
+    is_input: bool,
 }
 
 /// One item of a display's mode.
@@ -129,10 +131,11 @@ fn exposure(gain: f32, gamma: f32) -> Result<Exposure, Diagnostic> {
 }
 
 impl DisplayOptions {
-    /// Whether the frame only makes a shadow map.
-    pub fn is_shadow_pass(&self) -> bool {
+    /// Whether the frame only makes a shadow map, or makes a picture that the scene reads.
+    pub fn is_pass(&self) -> bool {
         let mut written = self.requested.iter().filter(|display| display.driver != Driver::Null);
         written.next().is_some_and(|display| display.driver.makes_shadows())
+            || self.requested.iter().any(|display| display.is_input)
     }
 
     /// The variables that shaders must give, each once.
@@ -151,15 +154,20 @@ impl DisplayOptions {
     /// Without a `Display` request, a scene has one framebuffer.
     pub fn resolve(&self, outputs: &[Output], brightness: f32) -> Vec<Display> {
         let Display { name, driver, channels, .. } = Display::default();
-        let implied =
-            Requested { name, driver, parts: vec![Part::Standard(channels)], choices: Choices::default() };
+        let implied = Requested {
+            name,
+            driver,
+            parts: vec![Part::Standard(channels)],
+            choices: Choices::default(),
+            is_input: false,
+        };
         let requested =
             if self.requested.is_empty() { std::slice::from_ref(&implied) } else { &self.requested };
         requested.iter().map(|display| self.display(display, outputs, brightness)).collect()
     }
 
     fn display(&self, requested: &Requested, outputs: &[Output], brightness: f32) -> Display {
-        let Requested { name, driver, parts, choices } = requested.clone();
+        let Requested { name, driver, parts, choices, .. } = requested.clone();
         let mut kinds = vec!["rgba"];
         let mut channels = Vec::new();
         for part in &parts {
@@ -261,6 +269,9 @@ impl Context<'_> {
             "a display of a variable must come before the first primitive".into()
         })?;
 
+        let driver_used = known_driver.unwrap_or(Driver::File);
+        let is_input = !matches!(driver_used, Driver::Null | Driver::Framebuffer)
+            && self.session.overrides.pass_displays.contains(&(self.frame, name.into()));
         let requested = &mut self.options().displays.requested;
         let name = name.strip_prefix('+').unwrap_or_else(|| {
             requested.clear();
@@ -270,7 +281,7 @@ impl Context<'_> {
             format!("a frame has more than the limit of {MOST_DISPLAYS} displays")
         })?;
         let name = search::portable(name).into();
-        requested.push(Requested { name, driver: known_driver.unwrap_or(Driver::File), parts, choices });
+        requested.push(Requested { name, driver: driver_used, parts, choices, is_input });
         known_driver.map(drop).ok_or_else(|| {
             Diagnostic::warning(format!(
                 "unknown display type `{driver}`, so the display is written as a `file`"

@@ -20,6 +20,7 @@ mod programs;
 mod recording;
 mod resources;
 mod shaders;
+mod spelling;
 mod state;
 mod subdivision;
 mod transforms;
@@ -27,6 +28,7 @@ mod variables;
 mod view;
 mod world;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -74,6 +76,8 @@ pub struct Context<'a> {
     skipping_frame: bool,
     /// Set by a primitive with a variable that has no declaration.
     met_undeclared: bool,
+    /// The options and attributes whose spelling has been checked.
+    weighed_names: HashSet<(&'static str, String)>,
     aborts_on_error: bool,
     stopped: bool,
 
@@ -186,6 +190,7 @@ impl<'a> Context<'a> {
             nesting: Nesting::default(),
             skipping_frame: false,
             met_undeclared: false,
+            weighed_names: HashSet::new(),
             aborts_on_error: false,
             stopped: false,
             lineage: Lineage::default(),

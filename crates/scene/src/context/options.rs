@@ -18,6 +18,22 @@ use crate::settings::Settings;
 
 const LARGEST_BUCKET: f32 = 1024.0;
 
+/// The options that have an effect.
+const KNOWN: &[&str] = &[
+    "searchpath:shader",
+    "searchpath:texture",
+    "searchpath:archive",
+    "searchpath:procedural",
+    "searchpath:resource",
+    "searchpath:home",
+    "limits:bucketsize",
+    "limits:texturememory",
+    "shadow:bias",
+    "shadow:bias0",
+    "shadow:bias1",
+    "statistics:endofframe",
+];
+
 #[derive(Clone, Default)]
 pub struct Options {
     pub view: ViewOptions,
@@ -143,7 +159,8 @@ impl Context<'_> {
             }
             _ => {}
         }
-        options.settings.set(&format!("{category}:{name}"), parameter.value);
-        Ok(())
+        let name = format!("{category}:{name}");
+        options.settings.set(&name, parameter.value);
+        self.check_spelling("option", &name, KNOWN)
     }
 }

@@ -26,10 +26,9 @@ const SUBSETS: [(&str, Restore); 6] = [
         (state.detail, state.detail_range) = (saved.detail.clone(), saved.detail_range);
     }),
     ("hiding", |state, saved| {
-        let Attributes { matte, visible_to_camera, cull_backfacing, cull_hidden, .. } = *saved.attributes;
+        let Attributes { matte, visible_to_camera, cull_backfacing, .. } = *saved.attributes;
         let rest = Attributes::clone(&state.attributes);
-        state.attributes =
-            Arc::new(Attributes { matte, visible_to_camera, cull_backfacing, cull_hidden, ..rest });
+        state.attributes = Arc::new(Attributes { matte, visible_to_camera, cull_backfacing, ..rest });
     }),
 ];
 

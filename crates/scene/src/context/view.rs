@@ -203,8 +203,17 @@ impl Context<'_> {
 
     fn projection(&mut self, name: Option<&str>, parameters: &Parameters) -> Outcome {
         match name {
-            Some("perspective" | "PxrPerspective" | "PxrCamera") => {
-                self.project(Some(parameters.float("fov").unwrap_or(90.0)))
+            Some(name @ ("perspective" | "PxrPerspective" | "PxrCamera")) => {
+                self.project(Some(parameters.float("fov").unwrap_or(90.0)))?;
+                // Pixar's cameras have many parameters of their own.
+                let stray = parameters.0.iter().find(|given| name == "perspective" && given.name() != "fov");
+                stray.map_or(Ok(()), |stray| {
+                    Err(Diagnostic::warning(format!(
+                        "the projection parameter `{}` has no effect",
+                        stray.name()
+                    ))
+                    .with_note("a perspective projection takes only `fov`"))
+                })
             }
             Some("orthographic" | "PxrOrthographic") => self.project(None),
             // A `Perspective` request has done this one's work already.

@@ -53,7 +53,7 @@ impl Context<'_> {
 
     /// The overrides that are meant for this frame.
     fn frame_overrides(&self) -> Option<&Overrides> {
-        (!self.options.displays.is_shadow_pass()).then_some(&self.session.overrides)
+        (!self.options.displays.is_pass()).then_some(&self.session.overrides)
     }
 
     pub(super) fn stage(&mut self) -> Result<&Arc<Stage>, Diagnostic> {
@@ -123,7 +123,7 @@ impl Context<'_> {
         Ok(Scene {
             frame: self.frame,
             film,
-            is_shadow_pass: options.displays.is_shadow_pass(),
+            is_pass: options.displays.is_pass(),
             imager: options.imager.clone().map(|instance| Imager::new(&stage.linker, instance)),
             camera: Camera {
                 clipping_planes: options.view.clipping_planes.clone(),
