@@ -222,10 +222,10 @@ fn composite_row<S: Simd>(
             let mut opaque =
                 shown().map(|index| &entries[index]).filter(|entry| entry.opacity().cmpge(Vec3A::ONE).all());
             if let Some(first) = opaque.next() {
-                // A lone surface is halfway to the far plane, and so cannot shadow itself.
-                let second = opaque.next().map_or(frame.optics.far, Entry::depth);
-                planes[at(DEPTH)] =
-                    if frame.wants_midpoint { 0.5 * first.depth() + 0.5 * second } else { first.depth() };
+                // A lone surface has no midpoint, and so cannot shadow itself.
+                let midpoint =
+                    opaque.next().map_or(f32::INFINITY, |second| 0.5 * (first.depth() + second.depth()));
+                planes[at(DEPTH)] = if frame.wants_midpoint { midpoint } else { first.depth() };
             }
         }
     }

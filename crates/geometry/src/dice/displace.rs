@@ -6,9 +6,10 @@
 use glam::Vec3;
 use tomales_math::hash::Stream;
 
+use super::cluster::element_count;
 use super::sites::{Axis, Layout, Steps, set_vector, vector_at, vectors};
 use super::{Dicer, POSITIONS, Scratch, Sites};
-use crate::{Face, Form, Vertices, Wanted};
+use crate::{Face, Form};
 
 /// A displacement shader.
 pub trait Displace {
@@ -55,7 +56,7 @@ impl Dicer {
 
     /// The furthest that `shader` moves any of about `count` points spread over the object.
     pub fn probe_displacement(&self, count: usize, uses_neighbours: bool, shader: &mut dyn Displace) -> f32 {
-        let elements = super::cluster::element_count(self.shape());
+        let elements = element_count(self.shape());
         let chosen = elements.min(count / 9);
         let side = (count / chosen.max(1)).isqrt();
         let mut random = Stream::new(0);
@@ -161,47 +162,6 @@ impl Dicer {
             out.extend(span.points().take(count).map(|index| vector_at(&sites.vertices.position, index)));
         }
         scratch.recycle(sites);
-    }
-
-    /// Adds points with two neighbours each, a shading step away. On the rim of a face the next
-    /// face would choose other neighbours, so there they differ in position only, by a frame that
-    /// the normal fixes.
-    fn push_with_neighbours(&self, sites: &mut Sites, index: u32, face: &Face, parameters: &[[f64; 2]]) {
-        /// What a step is said to be where no parameter changes.
-        const NOMINAL_STEP: f32 = 1e-3;
-        let wanted = Wanted { normals: true, tangents: true };
-        let on_rim = |point: &[f64; 2]| point.iter().any(|&parameter| parameter == 0.0 || parameter == 1.0);
-        let (first, count) = (sites.len(), parameters.len());
-        face.evaluate_points(parameters, wanted, &mut sites.vertices);
-        let mut all = parameters.to_vec();
-        for axis in 0..2 {
-            for (point, &start) in (first..).zip(parameters) {
-                let Vertices { position, u_tangent, v_tangent, .. } = &sites.vertices;
-                let speed = vector_at([u_tangent, v_tangent][axis], point).length();
-                let step = f64::from(self.ruler.step_at(vector_at(position, point)) / speed).min(0.25);
-                let mut neighbour = start;
-                neighbour[axis] += if on_rim(&start) { 0.0 } else { step.copysign(0.5 - start[axis]) };
-                all.push(neighbour);
-            }
-            face.evaluate_points(&all[count * (1 + axis)..], wanted, &mut sites.vertices);
-        }
-        sites.push_scattered(index, &all, Layout::Offset);
-        let extents = [Axis::U, Axis::V].map(|axis| self.extent(&sites.spans[sites.spans.len() - 1], axis));
-        for (offset, start) in parameters.iter().enumerate() {
-            let step =
-                |axis: usize| (all[count * (1 + axis) + offset][axis] - start[axis]) as f32 * extents[axis];
-            sites.offsets.push(if on_rim(start) { [NOMINAL_STEP; 2] } else { [step(0), step(1)] });
-            if on_rim(start) {
-                let position = vector_at(&sites.vertices.position, first + offset);
-                let (across, along) =
-                    vector_at(&sites.vertices.normal, first + offset).any_orthonormal_pair();
-                for (copy, direction) in [(1, across), (2, along)] {
-                    let neighbour = position + direction * self.ruler.step_at(position);
-                    set_vector(&mut sites.vertices.position, first + copy * count + offset, neighbour);
-                }
-            }
-        }
-        (0..2).for_each(|_| sites.offsets.extend_from_within(first..first + count));
     }
 }
 

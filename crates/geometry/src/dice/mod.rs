@@ -19,6 +19,7 @@ mod displace;
 mod edge;
 mod facets;
 mod grid;
+mod neighbours;
 mod panel;
 mod patch;
 mod ribbon;

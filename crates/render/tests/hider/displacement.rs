@@ -53,3 +53,13 @@ fn the_near_plane_hardly_changes_the_cost_of_a_displaced_ground_plane() {
     });
     assert!(grids.iter().max().unwrap() < &(4 * grids.iter().min().unwrap()), "{grids:?}");
 }
+
+#[test]
+fn a_sheet_or_a_tube_may_be_displaced_by_a_derivative_up_to_its_rim() {
+    let sheet = "Patch \"bilinear\" \"P\" [-.25 -.25 1  .25 -.25 1  -.25 .25 1  .25 .25 1]";
+    for shape in [sheet, "Translate 0 0 1 Rotate 90 1 0 0 Cylinder .25 -.25 .25 360"] {
+        let picture = render("Format 64 64 1", &format!("Displacement \"steep\" {shape}"));
+        assert_near(picture.area(), 256.0, 3.0, shape);
+        assert_near(picture.offset(), 16.0, 0.1, shape);
+    }
+}

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use tiff::decoder::{Decoder, DecodingResult};
 use tomales_render::{Input, Log, Renderer, Settings};
 
-const SHADERS: [(&str, &str); 5] = [
+const SHADERS: [(&str, &str); 6] = [
     (
         "bumps",
         "displacement bumps(float height = 0.1, frequency = 5) {
@@ -22,6 +22,7 @@ const SHADERS: [(&str, &str); 5] = [
             P += height * fade * float noise(transform(\"object\", P) * 5) * normalize(N);
         }",
     ),
+    ("steep", "displacement steep() { P += vector \"camera\" (Dv(0.5 * v), 0, 0); }"),
     ("shift", "displacement shift(float x = 0) { P += vector \"camera\" (x, 0, 0); }"),
     (
         "facing",
