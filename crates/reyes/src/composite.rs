@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Vec3, Vec3A};
 use tomales_film::Crossing;
@@ -20,6 +20,7 @@ pub struct Compositor {
     /// One row's entries by column, in order of arrival, and their depths.
     by_column: Vec<u32>,
     depths: Vec<f32>,
+    ranks: Vec<i32>,
     /// One sample's entries, nearest first.
     sorted: Vec<u32>,
     /// The leaves of solids that the ray is inside, each by the address of its solid.
@@ -76,7 +77,7 @@ impl Compositor {
         self.ends.resize(columns, 0);
         self.by_column.resize(entries.len(), 0);
         // Ranking reads whole vectors.
-        self.depths.resize(entries.len() + 8, 0.0);
+        self.depths.resize(entries.len() + 16, 0.0);
         let (ends, by_column, depths) = (&mut self.ends[..], &mut self.by_column[..], &mut self.depths[..]);
         entries.iter().for_each(|entry| ends[entry.column()] += 1);
         ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
@@ -87,35 +88,35 @@ impl Compositor {
         }
     }
 
-    /// Sorts one column by counting, for eight entries at a time, how many are in front of each.
+    /// Sorts one column by counting, for sixteen entries at a time, how many are in front of each.
     /// That has no branch to mispredict. Of two at one depth, the earlier is in front.
     #[inline(always)]
     fn sort_by_depth<S: Simd>(&mut self, simd: S, start: usize, end: usize, entries: &[Entry]) {
         let (members, depths) = (&self.by_column[start..end], &self.depths[start..end]);
-        if members.len() > MOST_TO_RANK {
-            self.sorted = members.to_vec();
-            self.sorted.sort_by(|&a, &b| entries[a as usize].depth().total_cmp(&entries[b as usize].depth()));
-            return;
-        }
-        self.sorted.resize(members.len(), 0);
-        let lane = i32x8::from_fn(simd, |lane| lane as i32);
-        for first in (0..members.len()).step_by(8) {
-            let own = f32x8::from_slice(simd, &self.depths[start + first..start + first + 8]);
-            let last = members.len().min(first + 8);
-            let mut rank = i32x8::splat(simd, 0);
-            for &other in &depths[..first] {
-                rank -= own.simd_ge(other).to_vector();
+        let count = members.len();
+        self.sorted.resize(count, 0);
+        if count <= MOST_TO_RANK {
+            self.ranks.resize(MOST_TO_RANK + 16, 0);
+            for first in (0..count).step_by(16) {
+                let own = f32x16::from_slice(simd, &self.depths[start + first..start + first + 16]);
+                let mut rank = i32x16::splat(simd, 0);
+                for &other in depths {
+                    rank -= own.simd_gt(other).to_vector();
+                }
+                rank.store_slice(&mut self.ranks[first..first + 16]);
             }
-            for (index, &other) in depths[first..last].iter().enumerate() {
-                rank -= (own.simd_gt(other) | (own.simd_eq(other) & lane.simd_gt(index as i32))).to_vector();
+            let (sorted, ranks, mut total) = (&mut self.sorted[..], &self.ranks[..count], 0);
+            for index in 0..count {
+                sorted[ranks[index] as usize] = members[index];
+                total += ranks[index] as usize;
             }
-            for &other in &depths[last..] {
-                rank -= own.simd_gt(other).to_vector();
-            }
-            for (lane, &member) in members[first..last].iter().enumerate() {
-                self.sorted[rank[lane % 8] as usize] = member;
+            // Entries at one depth share a rank, which leaves the total short.
+            if 2 * total + count == count * count {
+                return;
             }
         }
+        self.sorted.copy_from_slice(members);
+        self.sorted.sort_by(|&a, &b| entries[a as usize].depth().total_cmp(&entries[b as usize].depth()));
     }
 
     /// Drops the crossings of solids' leaves at which the ray neither enters nor leaves the whole solid.
@@ -155,9 +156,13 @@ impl Layers {
         } else {
             self.color += self.clear * entry.color();
         }
-        // What gets this dim would soon be a denormal number.
-        let clear = self.clear * (1.0 - opacity);
-        self.clear = Vec3A::select(clear.cmpgt(Vec3A::splat(1e-20)), clear, Vec3A::ZERO);
+        self.clear *= 1.0 - opacity;
+    }
+
+    /// Whether nothing further can show. Going on would lead to denormal numbers, which are slow.
+    #[inline(always)]
+    fn is_closed(&self) -> bool {
+        self.clear.cmplt(Vec3A::splat(1e-20)).all()
     }
 }
 
@@ -178,6 +183,7 @@ fn composite_row<S: Simd>(
     let (entries, owners, extra_floats) =
         (&lists.rows[row][..], &lists.owners[..], frame.scene.film.extra_floats);
     let has_solids = owners.iter().any(|owner| owner.solid.is_some());
+    let has_mattes = owners.iter().any(|owner| owner.matte);
     compositor.sort_by_column(entries, cells.width());
     let mut start = 0;
     for column in 0..cells.width() {
@@ -201,7 +207,10 @@ fn composite_row<S: Simd>(
         let fresh = || Layers { color: Vec3A::ZERO, held_out: Vec3A::ZERO, clear: Vec3A::ONE };
         let mut layers = fresh();
         for index in shown() {
-            layers.add(&entries[index], owners[entries[index].owner()].matte);
+            layers.add(&entries[index], has_mattes && owners[entries[index].owner()].matte);
+            if layers.is_closed() {
+                break;
+            }
         }
         let color = layers.color + layers.clear * Vec3A::new(planes[at(0)], planes[at(1)], planes[at(2)]);
         [planes[at(0)], planes[at(1)], planes[at(2)]] = color.to_array();
