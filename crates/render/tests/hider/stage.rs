@@ -50,12 +50,17 @@ pub fn render(options: &str, world: &str) -> Picture {
 }
 
 pub fn render_with(settings: Settings, options: &str, world: &str) -> Picture {
+    render_channels("rgba", settings, options, world)
+}
+
+/// There must be four `channels`.
+pub fn render_channels(channels: &str, settings: Settings, options: &str, world: &str) -> Picture {
     let folder = tempfile::tempdir().unwrap();
     for (name, source) in SHADERS {
         fs::write(folder.path().join(name).with_extension("sl"), source).unwrap();
     }
     let (scene, image) = (folder.path().join("scene.rib"), folder.path().join("image.tif"));
-    let head = format!("Display {image:?} \"file\" \"rgba\" Quantize \"rgba\" 0 0 0 0");
+    let head = format!("Display {image:?} \"file\" {channels:?} Quantize \"rgba\" 0 0 0 0");
     fs::write(&scene, format!("{head}\n{options}\nWorldBegin Surface \"constant\"\n{world}\nWorldEnd\n"))
         .unwrap();
     let log = Log::default();

@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use crate::stage::{CUBE_FACES, CUBE_POINTS, array, assert_near, render, render_with};
+use crate::stage::{CUBE_FACES, CUBE_POINTS, array, assert_near, render, render_channels, render_with};
 
 const FRAME: &str = "Format 32 32 1";
 const BALL: &str = "Sphere 1 -1 1 360";
@@ -174,4 +174,24 @@ fn a_curve_that_passes_the_eye_is_shaded_as_finely_as_asked() {
 fn geometry_beyond_the_distance_limit_is_reported() {
     let picture = render_with(Default::default(), FRAME, &format!("Scale 1e25 1e25 1e25 {BALL}"));
     assert!(picture.log.entries()[0].0.message.contains("distance limit"));
+}
+
+#[test]
+fn midpoint_depth_is_between_the_first_two_surfaces_and_absent_for_one() {
+    let options = format!("{FRAME} Clipping 1 10 Hider \"hidden\" \"depthfilter\" \"midpoint\"");
+    let picture =
+        render_channels("rgbz", Default::default(), &options, "Disk 9.99 2 360 Disk 4 .5 360 Disk 2 .5 360");
+    assert_eq!(picture.middle()[3], 3.0);
+    assert!(picture.at(1, 1)[3] > 1e30);
+}
+
+#[test]
+fn translucent_surfaces_at_one_depth_all_count_in_the_order_of_the_scene() {
+    let picture = render(
+        FRAME,
+        "Opacity [.5 .5 .5] Color [1 0 0] Disk 1 2 360 Color [0 1 0] Disk 1 2 360 Color [0 0 1] Disk 1 2 360",
+    );
+    for (found, expected) in picture.at(5, 9).into_iter().zip([0.5, 0.25, 0.125, 0.875]) {
+        assert_near(found, expected, 1e-5, "three layers");
+    }
 }
