@@ -9,7 +9,9 @@ use std::time::Duration;
 use std::{fs, process, thread};
 
 use tomales_diagnostics::{Diagnostic, Log};
-use tomales_render::{Input, Outcome, Overrides, Renderer, Settings};
+use tomales_render::{
+    Accelerator, Hider, Input, MOST_DEPTH, Outcome, Overrides, Renderer, Settings, Tracing,
+};
 
 use crate::console::{Console, Verbosity};
 use crate::{Status, statistics, values};
@@ -47,6 +49,19 @@ pub struct Arguments {
     /// Choose another pattern of samples and dither
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u32,
+
+    /// reyes or raytrace [default: the scene's]
+    #[arg(long, value_name = "NAME", value_parser = values::hider)]
+    hider: Option<Hider>,
+    /// The structure that rays walk: bvh, kd, octree or grid [default: bvh]
+    #[arg(long, value_name = "NAME", value_parser = values::accelerator)]
+    accel: Option<Accelerator>,
+    /// The most rays in a chain after the camera's, shadow rays aside
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(..=i64::from(MOST_DEPTH)))]
+    max_depth: Option<u32>,
+    /// Leave out rays whose share in their sample is less than this
+    #[arg(long, value_name = "W", value_parser = values::share)]
+    min_weight: Option<f32>,
 
     /// [default: all cores]
     #[arg(long, value_name = "N", value_parser = values::threads)]
@@ -130,6 +145,13 @@ fn settings(arguments: &Arguments) -> Settings {
         pixel_samples: arguments.samples,
         shading_rate: arguments.shading_rate,
         brightness: arguments.brightness,
+        tracing: Tracing {
+            hider: arguments.hider,
+            accelerator: arguments.accel,
+            max_depth: arguments.max_depth,
+            min_weight: arguments.min_weight,
+            pixel_variance: None,
+        },
         seed: arguments.seed,
         frames: arguments.frames.clone(),
         shader_folders: arguments.shader_path.clone(),

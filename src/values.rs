@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
 
-use tomales_render::{FilmSpec, Format};
+use tomales_render::{Accelerator, FilmSpec, Format, Hider};
 
 const MAX_THREADS: usize = 1024;
 
@@ -82,6 +82,21 @@ pub fn memory(text: &str) -> Result<usize, String> {
 
 pub fn folder(text: &str) -> Result<PathBuf, String> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder".into())
+}
+
+pub fn share(text: &str) -> Result<f32, String> {
+    text.parse()
+        .ok()
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("expected a number from 0 to 1".into())
+}
+
+pub fn hider(text: &str) -> Result<Hider, String> {
+    Hider::named(text).ok_or_else(|| format!("expected one of {}", Hider::NAMES.join(", ")))
+}
+
+pub fn accelerator(text: &str) -> Result<Accelerator, String> {
+    Accelerator::named(text).ok_or_else(|| format!("expected one of {}", Accelerator::NAMES.join(", ")))
 }
 
 #[cfg(test)]

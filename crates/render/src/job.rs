@@ -7,8 +7,8 @@ use std::time::{Duration, Instant};
 
 use tomales_diagnostics::{Diagnostic, Severity};
 use tomales_film::{Driver, Film, PixelRow};
+use tomales_hider::Control;
 use tomales_image::{MapRequest, TextureSystem, WritePolicy, make_map};
-use tomales_reyes::Control;
 use tomales_scene::ri::Flow;
 use tomales_scene::{Scene, Target};
 use tomales_shading::{Imager, Pixels, Workspace};

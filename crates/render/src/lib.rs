@@ -22,4 +22,4 @@ pub use renderer::{Input, Observer, Renderer, Settings};
 pub use report::{Frame, Outcome, Report};
 pub use tomales_diagnostics::{Diagnostic, Log, Severity};
 pub use tomales_film::{FilmSpec, Format};
-pub use tomales_scene::Overrides;
+pub use tomales_scene::{Accelerator, Hider, MOST_DEPTH, Overrides, Tracing};

@@ -4,9 +4,8 @@
 //! bound like any other and forces no split.
 
 use glam::{Vec2, Vec3Swizzles};
+use tomales_hider::Optics;
 use tomales_math::{Bounds, Rect};
-
-use crate::frame::Optics;
 
 /// Cell coordinates are clamped to this, far outside any image.
 pub const REMOTE: f32 = 1e9;
@@ -62,8 +61,19 @@ pub fn nearest_depth(least: f32, greatest: f32) -> f32 {
     least - 1e-6 * greatest.abs().max(least.abs())
 }
 
-impl Optics {
-    pub fn bound(&self, bounds: &Bounds) -> Extent {
+/// What a camera makes of boxes.
+pub trait Project {
+    fn bound(&self, bounds: &Bounds) -> Extent;
+
+    /// The cells that hold the slopes from `least` to `greatest`.
+    fn cells_between(&self, least: Vec2, greatest: Vec2) -> Rect;
+
+    /// The extent of a box that moves linearly from each of `keys` to the next.
+    fn bound_moving(&self, keys: &[Bounds]) -> Extent;
+}
+
+impl Project for Optics {
+    fn bound(&self, bounds: &Bounds) -> Extent {
         let depths = [bounds.min.z.max(self.near), bounds.max.z.min(self.far)];
         if bounds.is_empty() || depths[0] > depths[1] {
             return Extent::EMPTY;
@@ -80,8 +90,7 @@ impl Optics {
         }
     }
 
-    /// The cells that hold the slopes from `least` to `greatest`.
-    pub fn cells_between(&self, least: Vec2, greatest: Vec2) -> Rect {
+    fn cells_between(&self, least: Vec2, greatest: Vec2) -> Rect {
         let [a, b] = [least, greatest]
             .map(|slope| (slope * self.scale + self.offset).clamp(-Vec2::splat(REMOTE), Vec2::splat(REMOTE)));
         let (start, end) =
@@ -89,8 +98,7 @@ impl Optics {
         Rect { left: start.x, top: start.y, right: end.x, bottom: end.y }
     }
 
-    /// The extent of a box that moves linearly from each of `keys` to the next.
-    pub fn bound_moving(&self, keys: &[Bounds]) -> Extent {
+    fn bound_moving(&self, keys: &[Bounds]) -> Extent {
         let step = |pair: &[Bounds]| {
             let whole = pair[0].union(pair[1]);
             if whole.min.z >= self.near && whole.max.z <= self.far {

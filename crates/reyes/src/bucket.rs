@@ -5,13 +5,13 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use tomales_film::Film;
+use tomales_hider::Frame;
 use tomales_math::Rect;
 
 use crate::bound::{Extent, Sweep};
 use crate::bust::Busted;
 use crate::composite::Compositor;
 use crate::cull::DepthPyramid;
-use crate::frame::Frame;
 use crate::sample::Sampler;
 use crate::split::{Growth, Node, Tools, Tree};
 use crate::statistics::{Counter, Stage, Tally};

@@ -10,16 +10,14 @@ use glam::{IVec4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 use tomales_geometry::Coverage;
 use tomales_geometry::dice::{Blend, Grid, Sites};
+use tomales_hider::{Frame, Optics, Subject, lock};
 use tomales_math::{Bounds, Rect};
 use tomales_shading::Messages;
 
-use crate::bound::{Extent, REMOTE, UNHIDDEN, nearest_depth};
-use crate::frame::{Frame, Optics};
-use crate::schedule::lock;
+use crate::bound::{Extent, Project, REMOTE, UNHIDDEN, nearest_depth};
 use crate::shade::{Shading, shade};
 use crate::split::Tools;
 use crate::statistics::{Counter, Tally};
-use crate::subject::Subject;
 
 /// Once blur makes the bounds of micropolygons this many times larger, samples look for
 /// micropolygons instead of micropolygons for samples.

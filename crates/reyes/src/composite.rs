@@ -6,8 +6,8 @@ use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Vec3, Vec3A};
 use tomales_film::Crossing;
+use tomales_hider::Frame;
 
-use crate::frame::Frame;
 use crate::visible::{ALPHA, DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
 
 /// Past this many entries in one sample, comparing every pair is slower than a merge sort.

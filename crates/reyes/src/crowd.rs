@@ -5,20 +5,15 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::Vec3Swizzles;
-use tomales_diagnostics::Diagnostic;
 use tomales_geometry::Hierarchy;
+use tomales_hider::{Frame, Probed, bound_object};
 use tomales_math::Bounds;
-use tomales_scene::{Content, Object, Solid};
+use tomales_scene::{Object, Solid};
 use tomales_shading::Workspace;
 
-use crate::bound::Extent;
-use crate::displace::Probed;
-use crate::frame::Frame;
-use crate::subject::{Subject, label};
+use crate::bound::{Extent, Project};
 
 const LEAF_SIZE: usize = 4;
-/// The hit test multiplies two coordinates, which overflows single precision past this.
-const FARTHEST: f32 = 1e19;
 
 pub struct Crowd<'a> {
     pub objects: Cow<'a, [Object]>,
@@ -34,7 +29,7 @@ pub struct Member {
     /// Over the whole shutter.
     pub bounds: Bounds,
     pub probed: Option<Arc<Probed>>,
-    /// See [`Subject::surrounds_eye`].
+    /// See [`tomales_hider::Subject::surrounds_eye`].
     pub surrounds_eye: bool,
 }
 
@@ -43,28 +38,7 @@ impl Member {
         if !object.attributes.visible_to_camera {
             return None;
         }
-        let union = |boxes: &mut dyn Iterator<Item = Bounds>| boxes.fold(Bounds::EMPTY, Bounds::union);
-        let (bounds, probed) = if let Content::Procedural(procedural) = &object.content {
-            let reach =
-                object.attributes.displacement_bound.as_ref().map_or(0.0, |bound| bound.camera_radius());
-            let mut placed = object.placement.matrices().map(|matrix| procedural.bound().transformed(matrix));
-            (union(&mut placed).padded(reach), None)
-        } else {
-            let subject = Subject::new(object, frame);
-            let probed = frame.displacements.probe(frame, &subject, workspace);
-            let subject = subject.with_displacement(probed);
-            (
-                union(&mut subject.motion.carry_bounds(subject.dicer.whole().bounds).into_iter()),
-                subject.probed,
-            )
-        };
-        if !bounds.is_empty() && bounds.magnitudes().max_element() > FARTHEST {
-            let message = format!(
-                "{} reaches beyond the distance limit of {FARTHEST:e} from the camera, and may have holes",
-                label(&object.attributes)
-            );
-            frame.log.report(Diagnostic::error(message).with_note("scale the scene down"));
-        }
+        let (bounds, probed) = bound_object(object, frame, workspace);
         Some(Self { object: index as u32, bounds, probed, surrounds_eye: false })
     }
 }

@@ -15,39 +15,22 @@ mod bust;
 mod composite;
 mod crowd;
 mod cull;
-mod displace;
-mod frame;
-mod motion;
-mod pattern;
 mod sample;
 mod schedule;
 mod shade;
 mod split;
 mod statistics;
-mod subject;
 mod visible;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use tomales_diagnostics::Log;
 use tomales_film::Film;
+use tomales_hider::{Control, Frame, Statistics};
 use tomales_scene::Scene;
 
 use crate::bucket::Worker;
-use crate::frame::Frame;
 use crate::split::Tree;
-pub use crate::statistics::Statistics;
 use crate::statistics::Tally;
-
-pub struct Control<'a> {
-    pub log: &'a Log,
-    /// Told the share of the frame that is done.
-    pub progress: &'a (dyn Fn(f32) + Sync),
-    /// Once this is set, no further bucket is begun.
-    pub cancelled: &'a AtomicBool,
-    /// The bytes that grids may hold between buckets. Past that they are made again.
-    pub memory: usize,
-}
 
 /// Renders a frame to `film` on the current thread pool.
 pub fn render(scene: &Scene, film: &Film, control: &Control) -> Result<Statistics, tomales_film::Error> {
@@ -55,7 +38,7 @@ pub fn render(scene: &Scene, film: &Film, control: &Control) -> Result<Statistic
     let mut tally = Tally::default();
     let tree = Tree::new(&frame, &scene.objects, control.memory, &mut tally);
     let failed = AtomicBool::new(false);
-    let stopped = || failed.load(Ordering::Relaxed) || control.cancelled.load(Ordering::Relaxed);
+    let stopped = || failed.load(Ordering::Relaxed) || control.is_cancelled();
     let results = rayon::broadcast(|_| -> Result<Tally, tomales_film::Error> {
         let mut worker = Worker::new(&frame, &tree);
         while let Some(job) = tree.schedule.claim() {

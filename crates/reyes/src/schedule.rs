@@ -3,13 +3,12 @@
 //! A job is a short run of buckets in one row. Workers on neighbouring buckets would wait for each
 //! other's grids; workers on neighbouring runs seldom do.
 
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::IVec2;
+use tomales_hider::{Frame, lock};
 use tomales_math::Rect;
-
-use crate::frame::Frame;
 
 const LONGEST_RUN: usize = 8;
 
@@ -30,11 +29,6 @@ struct Progress {
     finished: Vec<bool>,
     /// Every job before this one is finished.
     front: usize,
-}
-
-/// No lock here guards anything that a panic could leave half changed.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl<T> Schedule<T> {

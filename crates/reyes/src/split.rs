@@ -11,18 +11,16 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 use tomales_geometry::dice::{Piece, Refined, Scratch};
+use tomales_hider::{Displacer, Frame, Optics, Subject, lock};
 use tomales_math::{Bounds, Rect, hash};
 use tomales_scene::{Content, Object};
 use tomales_shading::Workspace;
 
-use crate::bound::{Extent, Sweep, UNHIDDEN};
+use crate::bound::{Extent, Project, Sweep, UNHIDDEN};
 use crate::bust::{Busted, Room};
 use crate::crowd::{Crowd, Member};
-use crate::displace::Displacer;
-use crate::frame::{Frame, Optics};
-use crate::schedule::{Schedule, lock};
+use crate::schedule::Schedule;
 use crate::statistics::{Counter, Stage, Tally};
-use crate::subject::Subject;
 
 /// A node is culled by time and lens position too once blur makes its extent this many times larger.
 const LARGE_BLUR: f32 = 6.0;

@@ -2,14 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-#[derive(Clone, Debug, Default)]
-pub struct Statistics {
-    pub counters: Vec<(&'static str, u64)>,
-    /// Summed over all threads.
-    pub stages: Vec<(&'static str, Duration)>,
-    /// Advice on the scene.
-    pub notes: Vec<String>,
-}
+use tomales_hider::Statistics;
 
 #[derive(Clone, Copy)]
 pub enum Counter {

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use glam::{Vec3A, Vec4};
 use tomales_film::{Film, Tile};
+use tomales_hider::Frame;
 use tomales_math::Rect;
 use tomales_scene::Solid;
-
-use crate::frame::Frame;
 
 /// The planes, in the film's order. Extra output variables follow.
 pub const ALPHA: usize = 3;

@@ -6,6 +6,8 @@ use std::path::PathBuf;
 
 use tomales_shading::Printer;
 
+use crate::Tracing;
+
 /// Size, crop, samples, shading rate and brightness leave alone a pass: a frame that only
 /// makes a shadow map, or that has one of the `pass_displays`.
 #[derive(Clone, Default)]
@@ -18,6 +20,8 @@ pub struct Overrides {
     pub shading_rate: Option<f32>,
     /// Multiplies the gain of every display.
     pub brightness: Option<f32>,
+    /// A pass keeps its own hider.
+    pub tracing: Tracing,
     pub seed: u32,
     /// `Display` requests whose files the scene reads, by the frame that they stand in and their name as given.
     pub pass_displays: HashSet<(Option<i32>, String)>,

@@ -9,7 +9,7 @@ use tomales_image::MapRequest;
 use tomales_shading::{Imager, Linker};
 
 use crate::ri::Flow;
-use crate::{Camera, Object};
+use crate::{Camera, Object, Tracing};
 
 /// All that was said between `WorldBegin` and `WorldEnd`, with the options in force.
 pub struct Scene {
@@ -23,6 +23,8 @@ pub struct Scene {
     pub camera: Camera,
     /// The times at which the shutter opens and closes. They may be equal.
     pub shutter: [f32; 2],
+    /// What the user says wins over what the scene says.
+    pub tracing: Tracing,
     pub jitter: bool,
     pub bucket_size: Option<[u32; 2]>,
     /// The level of `Option "statistics" "endofframe"`; 0 asks for none.

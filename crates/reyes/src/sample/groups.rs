@@ -5,12 +5,11 @@
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
+use tomales_hider::{Frame, Optics, Pattern};
 
 use super::hit::{Rays, Test};
 use super::lanes::{Lanes, Points, append_lanes, bits, lanes, load, moved, share_of, splat};
 use crate::bound::Sweep;
-use crate::frame::{Frame, Optics};
-use crate::pattern::Pattern;
 use crate::visible::VisiblePoints;
 
 /// The planes of a sample or of a range.

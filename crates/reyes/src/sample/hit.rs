@@ -10,13 +10,13 @@
 //! Zeros are decided again, exactly, by [`Test::exact`].
 
 use fearless_simd::{mask32x8, prelude::*};
+use tomales_hider::Optics;
 
 use tomales_geometry::dice::Linear;
 
 use super::lanes::{Lanes, Points, bits};
 use crate::bound::UNHIDDEN;
 use crate::bust::Busted;
-use crate::frame::Optics;
 
 #[derive(Clone, Copy)]
 pub struct Rays<S: Simd> {

@@ -14,6 +14,7 @@ mod scan;
 mod screen;
 
 use glam::Vec3;
+use tomales_hider::{Frame, Pattern};
 
 use self::descend::GridTree;
 use self::groups::Groups;
@@ -23,8 +24,6 @@ use self::scan::Scanner;
 use self::screen::{Candidate, screen};
 use crate::bound::Sweep;
 use crate::bust::{Busted, Reach};
-use crate::frame::Frame;
-use crate::pattern::Pattern;
 use crate::shade::Shading;
 use crate::visible::VisiblePoints;
 

@@ -2,12 +2,11 @@
 
 use glam::{Vec2, Vec3A};
 use tomales_geometry::dice::Linear;
+use tomales_hider::{Frame, Pattern};
 
 use super::Survivor;
 use super::hit::{Hit, Test, blend};
 use crate::bust::Busted;
-use crate::frame::Frame;
-use crate::pattern::Pattern;
 use crate::shade::Shading;
 use crate::visible::{DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
 

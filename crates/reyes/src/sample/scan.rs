@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
+use tomales_hider::Pattern;
 
 use super::batch::{BATCH, Batch, Micropolygon, Row, set_up};
 use super::hit::{Hits, Rays, normalised, quad_in};
@@ -14,7 +15,6 @@ use super::lanes::{Lanes, append_lanes, bits, lanes, load, share_of};
 use super::record::Recorder;
 use super::screen::Candidate;
 use super::{Stretch, Survivor};
-use crate::pattern::Pattern;
 use crate::visible::{ALPHA, DEPTH, Entry, VisiblePoints};
 
 /// Rows that go through a loop together.

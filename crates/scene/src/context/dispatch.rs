@@ -131,7 +131,7 @@ fn pass_over(kind: RequestKind) -> Outcome {
     use RequestKind::*;
     let name = kind.name();
     match kind {
-        Bound | PixelVariance | Interior | Exterior | Integrator | Pattern | VPInterior => Ok(()),
+        Bound | Interior | Exterior | Integrator | Pattern | VPInterior => Ok(()),
         Bxdf | Light | Displace | Shader | ShaderLayer | VPSurface | VPAtmosphere | Volume | Deformation => {
             Err(Diagnostic::error(format!("`{name}` is not supported, so the picture lacks its effect"))
                 .with_note("the shaders that run are those of Surface, Displacement, LightSource, Atmosphere and Imager"))

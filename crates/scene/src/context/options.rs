@@ -13,8 +13,8 @@ use super::displays::DisplayOptions;
 use super::view::ViewOptions;
 use super::{Context, Outcome, require, unknown};
 use crate::ri::{Origin, Parameter, Parameters, Request};
-use crate::search;
 use crate::settings::Settings;
+use crate::{Hider, MOST_DEPTH, Tracing, search};
 
 const LARGEST_BUCKET: f32 = 1024.0;
 
@@ -31,6 +31,8 @@ const KNOWN: &[&str] = &[
     "shadow:bias",
     "shadow:bias0",
     "shadow:bias1",
+    "trace:maxdepth",
+    "trace:minweight",
     "statistics:endofframe",
 ];
 
@@ -41,6 +43,7 @@ pub struct Options {
     pub imager: Option<Arc<Instance>>,
     pub paths: Paths,
     pub settings: Settings,
+    pub tracing: Tracing,
     pub regular_samples: bool,
     pub depth_filter: DepthFilter,
     pub bucket_size: Option<[u32; 2]>,
@@ -98,6 +101,10 @@ impl Context<'_> {
                 Ok(())
             }
             Request::Hider { name, parameters } => self.hider(&name, &parameters),
+            Request::PixelVariance { variance } => {
+                self.options().tracing.pixel_variance = Some(variance).filter(|&variance| variance > 0.0);
+                Ok(())
+            }
             Request::ColorSamples { to_rgb, .. } => {
                 let (colors, rest) = to_rgb.as_chunks::<3>();
                 require(!colors.is_empty() && rest.is_empty(), || {
@@ -117,10 +124,11 @@ impl Context<'_> {
             self.options().depth_filter = DepthFilter::named(filter)
                 .ok_or_else(|| unknown("depth filter", filter, ["min", "max", "average", "midpoint"]))?;
         }
-        match name {
-            "hidden" | "reyes" | "stochastic" | "zbuffer" => Ok(()),
-            _ => Err(Diagnostic::warning(format!("there is no `{name}` hider, so the Reyes hider is used"))),
-        }
+        let hider = Hider::named(name);
+        self.options().tracing.hider = hider;
+        hider.map(drop).ok_or_else(|| {
+            Diagnostic::warning(format!("there is no `{name}` hider, so the Reyes hider is used"))
+        })
     }
 
     /// Options that are not named here are kept for `option()` and conditions to find.
@@ -152,6 +160,13 @@ impl Context<'_> {
             ("limits", "texturememory") => {
                 let kilobytes = value.float().ok_or_else(|| needs("a number of kilobytes"))?;
                 options.texture_memory = Some((kilobytes * 1024.0) as usize);
+            }
+            ("trace", "maxdepth") | ("render", "max_raylevel") => {
+                let depth = value.float().ok_or_else(|| needs("a number"))?;
+                options.tracing.max_depth = Some((depth as u32).min(MOST_DEPTH));
+            }
+            ("trace", "minweight") => {
+                options.tracing.min_weight = Some(value.float().ok_or_else(|| needs("a number"))?);
             }
             ("statistics", "endofframe") => {
                 options.statistics =

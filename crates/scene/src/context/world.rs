@@ -16,7 +16,7 @@ use super::view::{View, check_resolution};
 use super::{Context, Outcome, require};
 use crate::ri::{Nowhere, Origin, Value};
 use crate::transform::Transform;
-use crate::{Camera, Overrides, Scene};
+use crate::{Camera, Overrides, Scene, Tracing};
 
 #[derive(Clone)]
 pub struct World {
@@ -130,6 +130,11 @@ impl Context<'_> {
                 ..stage.view.camera.clone()
             },
             shutter: stage.shutter,
+            tracing: Tracing {
+                hider: self.frame_overrides().and_then(|given| given.tracing.hider),
+                ..self.session.overrides.tracing
+            }
+            .or(options.tracing),
             jitter: !options.regular_samples,
             bucket_size: options.bucket_size,
             statistics: options.statistics,

@@ -2,14 +2,19 @@
 
 use std::sync::Arc;
 
+use tomales_diagnostics::Diagnostic;
 use tomales_geometry::dice::{Dicer, Ruler};
 use tomales_geometry::{Form, Trim};
-use tomales_scene::{Attributes, Object};
-use tomales_shading::Input;
+use tomales_math::Bounds;
+use tomales_scene::{Attributes, Content, Object};
+use tomales_shading::{Input, Workspace};
 
 use crate::displace::Probed;
 use crate::frame::{Frame, Optics};
 use crate::motion::Motion;
+
+/// The hit test multiplies two coordinates, which overflows single precision past this.
+const FARTHEST: f32 = 1e19;
 
 pub struct Subject {
     pub object: Object,
@@ -24,9 +29,44 @@ pub struct Subject {
     pub surrounds_eye: bool,
 }
 
+/// Whether an object is known to be opaque without shading it.
+pub fn is_opaque(object: &Object) -> bool {
+    let mut variables = object.content.shapes().iter().flat_map(|shape| &shape.variables);
+    object.material.needs().keeps_opacity
+        && object.attributes.opacity.iter().all(|&opacity| opacity >= 1.0)
+        && variables.all(|variable| &*variable.name != "Os")
+}
+
 /// What messages call an object.
 pub fn label(attributes: &Attributes) -> String {
     attributes.name.as_ref().map_or("an unnamed object".into(), |name| format!("\"{name}\""))
+}
+
+/// An object's bounds over the whole shutter, and what probing its displacement found.
+pub fn bound_object(
+    object: &Object,
+    frame: &Frame,
+    workspace: &mut Workspace,
+) -> (Bounds, Option<Arc<Probed>>) {
+    let union = |boxes: &mut dyn Iterator<Item = Bounds>| boxes.fold(Bounds::EMPTY, Bounds::union);
+    let (bounds, probed) = if let Content::Procedural(procedural) = &object.content {
+        let reach = object.attributes.displacement_bound.as_ref().map_or(0.0, |bound| bound.camera_radius());
+        let mut placed = object.placement.matrices().map(|matrix| procedural.bound().transformed(matrix));
+        (union(&mut placed).padded(reach), None)
+    } else {
+        let subject = Subject::new(object, frame);
+        let probed = frame.displacements.probe(frame, &subject, workspace);
+        let subject = subject.with_displacement(probed);
+        (union(&mut subject.motion.carry_bounds(subject.dicer.whole().bounds).into_iter()), subject.probed)
+    };
+    if !bounds.is_empty() && bounds.magnitudes().max_element() > FARTHEST {
+        let message = format!(
+            "{} reaches beyond the distance limit of {FARTHEST:e} from the camera, and may have holes",
+            label(&object.attributes)
+        );
+        frame.log.report(Diagnostic::error(message).with_note("scale the scene down"));
+    }
+    (bounds, probed)
 }
 
 impl Subject {

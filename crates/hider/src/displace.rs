@@ -13,9 +13,8 @@ use tomales_scene::Attributes;
 use tomales_shading::{Messages, Plane, Workspace};
 
 use crate::frame::Frame;
-use crate::schedule::lock;
-use crate::shade::Points;
 use crate::subject::{Subject, label};
+use crate::{Points, lock};
 
 /// Probes for an object with a declared bound, and for one without.
 const PROBES: [usize; 2] = [1024, 4096];

@@ -1,0 +1,20 @@
+//! What the Reyes, raytrace and path hiders share, in camera space.
+//!
+//! A [`Frame`] holds the camera in terms of samples. A [`Subject`] is an object made ready to be
+//! diced, and [`Points`] gives points on it to the shading interpreter.
+
+mod control;
+mod displace;
+mod frame;
+mod motion;
+mod pattern;
+mod points;
+mod subject;
+
+pub use control::{Control, Statistics, lock};
+pub use displace::{Displacements, Displacer, Probed};
+pub use frame::{Frame, Optics};
+pub use motion::Motion;
+pub use pattern::Pattern;
+pub use points::{Points, follow_given_normals};
+pub use subject::{Subject, bound_object, is_opaque, label};
