@@ -1,0 +1,5 @@
+//! Seeded property tests of every structure against brute force.
+
+mod boxes;
+mod scenes;
+mod triangles;
