@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::Shared;
+use crate::physical::{Bxdf, Emission};
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attributes {
     pub color: [f32; 3],
@@ -22,6 +25,9 @@ pub struct Attributes {
     pub name: Option<Arc<str>>,
     pub visible_to_camera: bool,
     pub cull_backfacing: bool,
+    /// Under the path hider every object has one: the scene's, or the equal of its surface shader.
+    pub bxdf: Option<Shared<Bxdf>>,
+    pub emission: Option<Shared<Emission>>,
 }
 
 impl Default for Attributes {
@@ -40,6 +46,8 @@ impl Default for Attributes {
             name: None,
             visible_to_camera: true,
             cull_backfacing: true,
+            bxdf: None,
+            emission: None,
         }
     }
 }

@@ -8,15 +8,17 @@ pub enum Hider {
     #[default]
     Reyes,
     Raytrace,
+    Path,
 }
 
 impl Hider {
-    pub const NAMES: [&str; 2] = ["reyes", "raytrace"];
+    pub const NAMES: [&str; 3] = ["reyes", "raytrace", "path"];
 
     pub fn named(name: &str) -> Option<Self> {
         match name {
             "hidden" | "reyes" | "stochastic" | "zbuffer" => Some(Self::Reyes),
             "raytrace" => Some(Self::Raytrace),
+            "path" => Some(Self::Path),
             _ => None,
         }
     }

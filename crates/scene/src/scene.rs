@@ -8,6 +8,7 @@ use tomales_film::FilmSpec;
 use tomales_image::MapRequest;
 use tomales_shading::{Imager, Linker};
 
+use crate::physical::{Integrator, Light};
 use crate::ri::Flow;
 use crate::{Camera, Object, Tracing};
 
@@ -36,6 +37,9 @@ pub struct Scene {
     /// What all the materials of the frame share.
     pub linker: Arc<Linker>,
     pub objects: Vec<Object>,
+    pub integrator: Integrator,
+    /// Those of `Light` and, under the path hider, the equals of the light shaders.
+    pub lights: Vec<Light>,
 }
 
 /// Does the work that a stream of requests asks for, in the order of the stream.

@@ -26,6 +26,16 @@ impl Instance {
         &self.shader
     }
 
+    pub fn to_camera(&self) -> Mat4 {
+        self.shader_to_camera
+    }
+
+    /// The value that was set for a parameter, in camera space.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        let parameters = self.shader.parameters();
+        self.values.iter().find(|(index, _)| &*parameters[*index].name == name).map(|(_, value)| value)
+    }
+
     /// Point-like values are in shader space. The diagnostic (a warning for an unknown name, an error
     /// for a wrong type or length) has no location: the caller adds it and reports it.
     pub fn set(&mut self, name: &str, value: Value) -> Result<(), Diagnostic> {

@@ -43,6 +43,11 @@ impl Library {
         self.default_surface.get_or_init(make).clone()
     }
 
+    /// The standard shader of that name, whatever files there are.
+    pub fn standard(&self, name: &str) -> Result<Arc<Shader>, Diagnostic> {
+        self.find(name, &[])
+    }
+
     /// Looks for a file of that name in `folders`, then for a standard shader, and then for a shader
     /// of that name in a file of another name. The error has no location: the caller adds that of
     /// the request and reports it.

@@ -6,7 +6,7 @@ use crate::linker::Recipe;
 use crate::lower::{Linked, link};
 use crate::machine::{Registers, Run};
 use crate::program::{Program, Register};
-use crate::{Batch, Filled, Linker, Look, Needs, Plane, Workspace, stride};
+use crate::{Batch, Filled, Instance, Linker, Look, Needs, Plane, Workspace, stride};
 
 #[derive(Debug)]
 pub struct Material {
@@ -73,6 +73,12 @@ impl Material {
     pub fn new(linker: &Arc<Linker>, look: Look) -> Self {
         let (recipe, numbers) = linker.enrol(look);
         Self { linker: linker.clone(), recipe, numbers }
+    }
+
+    /// A material for the same batches, with only this surface and these lights.
+    pub fn with_shaders(&self, surface: Arc<Instance>, lights: Vec<Arc<Instance>>) -> Self {
+        let Look { variables, attributes, spaces, .. } = self.recipe.look.clone();
+        Self::new(&self.linker, Look { lights, variables, attributes, spaces, ..Look::new(surface) })
     }
 
     fn linked(&self) -> &Linked {

@@ -91,6 +91,11 @@ impl Shader {
         self.sources.name(self.code.span.file)
     }
 
+    /// Whether it is built in.
+    pub fn is_standard(&self) -> bool {
+        self.file().starts_with("<standard ")
+    }
+
     pub fn parameters(&self) -> &[Parameter] {
         &self.parameters
     }

@@ -10,6 +10,7 @@ const SHADERS: &[(&str, &str)] = shaders!(
     constant matte metal shinymetal plastic paintedplastic defaultsurface null
     ambientlight distantlight pointlight spotlight shadowspot shadowdistant shadowpoint arealight
     depthcue fog bumpy background clamptoalpha
+    standin albedolight lightmeter
 );
 
 pub fn names<'a>() -> impl Iterator<Item = &'a str> {

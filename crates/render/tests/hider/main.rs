@@ -5,5 +5,6 @@ mod displacement;
 mod matrix;
 mod repeatable;
 mod stage;
+mod stand_ins;
 mod visibility;
 mod watertight;

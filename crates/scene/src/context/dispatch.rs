@@ -101,6 +101,10 @@ impl Context<'_> {
             LightSource { name, handle_and_parameters } | AreaLightSource { name, handle_and_parameters } => {
                 self.add_light(&name, handle_and_parameters, origin)
             }
+            Bxdf { kind, parameters, .. } => self.set_bxdf(&kind, &parameters, origin),
+            Pattern { kind, name, parameters } => self.add_pattern(&kind, name, parameters, origin),
+            Light { kind, parameters, .. } => self.light(&kind, &parameters, origin),
+            Integrator { kind, parameters, .. } => self.integrator(&kind, &parameters, origin),
             Illuminate { handle, on } => self.illuminate(&handle, on),
 
             Procedural { name, arguments, bound, .. } => self.procedural(&name, arguments, bound, origin),
@@ -131,8 +135,8 @@ fn pass_over(kind: RequestKind) -> Outcome {
     use RequestKind::*;
     let name = kind.name();
     match kind {
-        Bound | Interior | Exterior | Integrator | Pattern | VPInterior => Ok(()),
-        Bxdf | Light | Displace | Shader | ShaderLayer | VPSurface | VPAtmosphere | Volume | Deformation => {
+        Bound | Interior | Exterior | VPInterior => Ok(()),
+        Displace | Shader | ShaderLayer | VPSurface | VPAtmosphere | Volume | Deformation => {
             Err(Diagnostic::error(format!("`{name}` is not supported, so the picture lacks its effect"))
                 .with_note("the shaders that run are those of Surface, Displacement, LightSource, Atmosphere and Imager"))
         }

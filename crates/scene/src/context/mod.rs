@@ -6,9 +6,13 @@ mod archives;
 mod attributes;
 mod blobbies;
 mod blocks;
+mod bxdfs;
 mod conditions;
 mod dispatch;
 mod displays;
+mod equals;
+mod given;
+mod lights;
 mod maps;
 mod materials;
 mod motion;
@@ -21,6 +25,7 @@ mod recording;
 mod resources;
 mod shaders;
 mod spelling;
+mod stand_ins;
 mod state;
 mod subdivision;
 mod transforms;
@@ -38,6 +43,7 @@ use tomales_shading::Library;
 use self::archives::Nesting;
 use self::blocks::Block;
 use self::conditions::Branch;
+use self::equals::Lights;
 use self::materials::RecentMaterial;
 use self::motion::MotionBlock;
 use self::objects::Lineage;
@@ -84,6 +90,7 @@ pub struct Context<'a> {
     lineage: Lineage,
     recent_material: Option<RecentMaterial>,
     objects: Vec<Object>,
+    lights: Lights,
 }
 
 /// What a context shares with the contexts of its procedurals.
@@ -196,6 +203,7 @@ impl<'a> Context<'a> {
             lineage: Lineage::default(),
             recent_material: None,
             objects: Vec::new(),
+            lights: Lights::default(),
         }
     }
 }

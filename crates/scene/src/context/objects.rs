@@ -9,7 +9,7 @@ use tomales_math::{Bounds, hash};
 
 use super::{Context, Outcome};
 use crate::transform::{largest_stretch, mirrors};
-use crate::{Attributes, Content, Object, Placement, Solid};
+use crate::{Attributes, Content, Hider, Object, Placement, Solid};
 
 /// Less than any of the numbers that scenes write for infinity.
 const GREATEST_DETAIL: f32 = 1e29;
@@ -102,6 +102,9 @@ impl Context<'_> {
             return Err(Diagnostic::error(
                 "a primitive's transform is too large for a float, so it is left out",
             ));
+        }
+        if self.tracing().hider == Some(Hider::Path) {
+            self.make_physical()?;
         }
         let attributes = self.attributes_at(&placement)?;
         Ok(Some(Object {

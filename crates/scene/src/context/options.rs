@@ -12,6 +12,7 @@ use super::dispatch::Claim;
 use super::displays::DisplayOptions;
 use super::view::ViewOptions;
 use super::{Context, Outcome, require, unknown};
+use crate::physical::Integrator;
 use crate::ri::{Origin, Parameter, Parameters, Request};
 use crate::settings::Settings;
 use crate::{Hider, MOST_DEPTH, Tracing, search};
@@ -44,6 +45,7 @@ pub struct Options {
     pub paths: Paths,
     pub settings: Settings,
     pub tracing: Tracing,
+    pub integrator: Integrator,
     pub regular_samples: bool,
     pub depth_filter: DepthFilter,
     pub bucket_size: Option<[u32; 2]>,

@@ -28,6 +28,9 @@ impl Context<'_> {
             self.options().imager = instance;
             return made.map(drop);
         }
+        if kind == Kind::Surface && self.state.attributes.bxdf.is_some() {
+            (Arc::make_mut(&mut self.state.attributes).bxdf, self.state.has_bxdf) = (None, false);
+        }
         let unit = largest_stretch(&self.to_camera()) as f32;
         let shaders = Arc::make_mut(&mut self.state.shaders);
         match kind {
@@ -49,7 +52,7 @@ impl Context<'_> {
         let made = self.instantiate(Kind::Light, name, parameters, origin);
         Arc::make_mut(&mut self.names.lights).insert(handle, made.as_ref().ok().cloned().flatten());
         Arc::make_mut(&mut self.state.shaders).lights.extend(made?.map(Shared));
-        Ok(())
+        self.choose_stand_in()
     }
 
     pub(super) fn illuminate(&mut self, handle: &Handle, on: bool) -> Outcome {
@@ -66,7 +69,7 @@ impl Context<'_> {
         Ok(())
     }
 
-    fn instantiate(
+    pub(super) fn instantiate(
         &mut self,
         kind: Kind,
         name: &str,

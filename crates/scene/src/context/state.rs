@@ -9,6 +9,7 @@ use tomales_shading::Instance;
 use super::materials::Shaders;
 use super::primitives::Modelling;
 use super::recording::Recording;
+use crate::physical::Pattern;
 use crate::ri::{Handle, Value};
 use crate::settings::Settings;
 use crate::transform::Transform;
@@ -21,6 +22,8 @@ pub struct State {
     pub base: Arc<Transform>,
     pub attributes: Arc<Attributes>,
     pub shaders: Arc<Shaders>,
+    /// Whether a `Bxdf` has replaced the `Surface`.
+    pub has_bxdf: bool,
     pub modelling: Arc<Modelling>,
     pub settings: Settings,
     /// Whether primitives have the opposite handedness to their coordinate system.
@@ -45,6 +48,7 @@ impl Default for State {
             base: Arc::default(),
             attributes: Arc::default(),
             shaders: Arc::default(),
+            has_bxdf: false,
             modelling: Arc::default(),
             settings,
             inside_out: false,
@@ -85,6 +89,8 @@ pub type Table<K, V> = Arc<HashMap<K, V>>;
 pub struct Names {
     /// A light whose shader is broken keeps its handle.
     pub lights: Table<Handle, Option<Arc<Instance>>>,
+    /// So does a pattern that is at fault.
+    pub patterns: Table<String, Option<Arc<Pattern>>>,
     pub objects: Table<Handle, Arc<Recording>>,
     pub archives: Table<String, Arc<Recording>>,
     pub spaces: Table<String, Transform>,

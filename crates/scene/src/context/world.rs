@@ -56,6 +56,11 @@ impl Context<'_> {
         (!self.options.displays.is_pass()).then_some(&self.session.overrides)
     }
 
+    pub(super) fn tracing(&self) -> Tracing {
+        let hider = self.frame_overrides().and_then(|given| given.tracing.hider);
+        Tracing { hider, ..self.session.overrides.tracing }.or(self.options.tracing)
+    }
+
     pub(super) fn stage(&mut self) -> Result<&Arc<Stage>, Diagnostic> {
         let outside = || Diagnostic::error("a primitive outside `WorldBegin` and `WorldEnd` is left out");
         if let Some(World { to_camera, stage: None }) = &self.world {
@@ -113,6 +118,7 @@ impl Context<'_> {
     }
 
     fn scene(&mut self) -> Result<Scene, Diagnostic> {
+        let lights = self.take_lights();
         let stage = self.stage()?.clone();
         let film = self.film(&stage)?;
         for (name, transform) in self.names.spaces.iter() {
@@ -130,17 +136,15 @@ impl Context<'_> {
                 ..stage.view.camera.clone()
             },
             shutter: stage.shutter,
-            tracing: Tracing {
-                hider: self.frame_overrides().and_then(|given| given.tracing.hider),
-                ..self.session.overrides.tracing
-            }
-            .or(options.tracing),
+            tracing: self.tracing(),
             jitter: !options.regular_samples,
             bucket_size: options.bucket_size,
             statistics: options.statistics,
             texture_folders: self.texture_folders(&Nowhere),
             texture_memory: options.texture_memory,
             linker: stage.linker.clone(),
+            integrator: options.integrator,
+            lights,
             objects: std::mem::take(&mut self.objects),
         })
     }

@@ -224,11 +224,13 @@ requests! {
     }
     MakeShadow { picture: String, texture: String, parameters: Parameters }
 
+    // Path tracing
+    Integrator { kind: String, name: String, parameters: Parameters }
+    Bxdf { kind: String, name: String, parameters: Parameters }
+    Pattern { kind: String, name: String, parameters: Parameters }
+    Light { kind: String, name: String, parameters: Parameters }
+
     // Later requests that describe another kind of renderer
-    Integrator { arguments: Vec<Value> }
-    Bxdf { arguments: Vec<Value> }
-    Pattern { arguments: Vec<Value> }
-    Light { arguments: Vec<Value> }
     LightFilter { arguments: Vec<Value> }
     EnableLightFilter { arguments: Vec<Value> }
     Displace { arguments: Vec<Value> }
