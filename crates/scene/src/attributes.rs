@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::Shared;
 use crate::physical::{Bxdf, Emission};
+use crate::{RayAttributes, Shared};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attributes {
@@ -28,6 +28,7 @@ pub struct Attributes {
     /// Under the path hider every object has one: the scene's, or the equal of its surface shader.
     pub bxdf: Option<Shared<Bxdf>>,
     pub emission: Option<Shared<Emission>>,
+    pub rays: RayAttributes,
 }
 
 impl Default for Attributes {
@@ -48,6 +49,7 @@ impl Default for Attributes {
             cull_backfacing: true,
             bxdf: None,
             emission: None,
+            rays: RayAttributes::default(),
         }
     }
 }

@@ -4,6 +4,8 @@
 
 use tomales_math::MAX_LANES;
 
+use crate::Tracer;
+
 /// The distance between the planes of a batch of `len` points.
 pub fn stride(len: usize) -> usize {
     len.next_multiple_of(MAX_LANES)
@@ -75,6 +77,11 @@ pub trait Batch {
 
     /// Writes the derivative of the plane `values` with respect to `u` or `v` to the plane `out`.
     fn differentiate(&self, axis: Axis, values: &[f32], out: &mut [f32]);
+
+    /// Without one, as during displacement, every ray misses and every point is seen by the camera.
+    fn tracer(&self) -> Option<&dyn Tracer> {
+        None
+    }
 }
 
 /// One component of a result.
@@ -109,6 +116,8 @@ pub struct Uses {
     pub inputs: Vec<Input>,
     /// Whether [`Batch::differentiate`] may be called.
     pub differentiates: bool,
+    /// Whether rays may be cast.
+    pub traces: bool,
 }
 
 impl Uses {
@@ -137,4 +146,6 @@ pub struct Needs {
     pub shading: Uses,
     /// Whether `Oi` is known to be 1 wherever the batch's `Os` is 1.
     pub keeps_opacity: bool,
+    /// Whether `shade` may cast rays.
+    pub traces: bool,
 }

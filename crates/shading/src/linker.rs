@@ -13,6 +13,7 @@ use tomales_diagnostics::Log;
 use tomales_image::{Texture, TextureSystem};
 
 use crate::lower::{Linked, Role};
+use crate::program::Program;
 use crate::strings::Strings;
 use crate::{Facts, Instance, Output, Variable};
 
@@ -80,6 +81,16 @@ pub(crate) struct Recipe {
     /// For each of a material's numbers, its bits if it is built into the programs.
     pub pinned: Vec<Option<u32>>,
     pub linked: OnceLock<Linked>,
+    pub opacity: OnceLock<Program>,
+    pub answers: OnceLock<Box<Answers>>,
+}
+
+/// The program for one list of the outputs that `gather` asks for, and those for further lists.
+#[derive(Debug)]
+pub(crate) struct Answers {
+    pub wanted: Vec<Output>,
+    pub program: Program,
+    pub next: OnceLock<Box<Answers>>,
 }
 
 impl Recipe {
@@ -87,7 +98,7 @@ impl Recipe {
     pub fn exact(look: Look, strings: &Strings) -> Self {
         let numbers = look.own_instances().flat_map(|(_, instance)| instance.numbers(strings));
         let pinned = numbers.map(|number| Some(number.to_bits())).collect();
-        Self { look, pinned, linked: OnceLock::new() }
+        Self { look, pinned, linked: OnceLock::new(), opacity: OnceLock::new(), answers: OnceLock::new() }
     }
 
     pub fn instance(&self, role: Role) -> Option<&Instance> {

@@ -1,12 +1,12 @@
 //! A material: the shaders of an object, ready to displace and shade its batches.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use crate::linker::Recipe;
-use crate::lower::{Linked, link};
+use crate::linker::{Answers, Recipe};
+use crate::lower::{Linked, link, link_answers, link_opacity};
 use crate::machine::{Registers, Run};
 use crate::program::{Program, Register};
-use crate::{Batch, Filled, Instance, Linker, Look, Needs, Plane, Workspace, stride};
+use crate::{Batch, Filled, Instance, Linker, Look, Needs, Output, Plane, Uses, Workspace, stride};
 
 #[derive(Debug)]
 pub struct Material {
@@ -131,5 +131,56 @@ impl Material {
     ) -> Shaded<'a> {
         let results = self.run(&self.linked().shading, batch, messages, workspace);
         Shaded { color: results.triple(0), opacity: results.triple(1), results }
+    }
+
+    fn opacity_program(&self) -> &Program {
+        self.recipe.opacity.get_or_init(|| link_opacity(&self.linker, &self.recipe, &self.linked().shading))
+    }
+
+    /// What [`Self::opacity`] asks of a batch.
+    pub fn opacity_uses(&self) -> &Uses {
+        &self.opacity_program().uses
+    }
+
+    /// Only the surface's `Oi`, which is all that a transmission ray needs.
+    pub fn opacity<'a>(
+        &'a self,
+        batch: &dyn Batch,
+        messages: &Messages,
+        workspace: &'a mut Workspace,
+    ) -> [Plane<'a>; 3] {
+        self.run(self.opacity_program(), batch, messages, workspace).triple(0)
+    }
+
+    fn answers_program(&self, wanted: &[Output]) -> &Program {
+        let mut place = &self.recipe.answers;
+        loop {
+            let answers = place.get_or_init(|| {
+                let program = link_answers(&self.linker, &self.recipe, &self.linked().shading, wanted);
+                Box::new(Answers { wanted: wanted.into(), program, next: OnceLock::new() })
+            });
+            if answers.wanted == wanted {
+                return &answers.program;
+            }
+            place = &answers.next;
+        }
+    }
+
+    /// What [`Self::answer`] asks of a batch.
+    pub fn answer_uses(&self, wanted: &[Output]) -> &Uses {
+        &self.answers_program(wanted).uses
+    }
+
+    /// A plane for each component of the values that `gather` wants, which have names such as
+    /// `surface:Ci` and `primitive:N`. What the material lacks is NaN.
+    pub fn answer<'a>(
+        &'a self,
+        wanted: &[Output],
+        batch: &dyn Batch,
+        messages: &Messages,
+        workspace: &'a mut Workspace,
+    ) -> impl Iterator<Item = Plane<'a>> + use<'a> {
+        let Results { registers, list } = self.run(self.answers_program(wanted), batch, messages, workspace);
+        list.iter().map(|&register| registers.plane(register))
     }
 }

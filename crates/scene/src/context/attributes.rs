@@ -8,6 +8,7 @@ use tomales_geometry::TrimSense;
 use super::dispatch::Claim;
 use super::objects::{bounds, corners};
 use super::{Context, Outcome, choose, require};
+use crate::ShadowOpacity::{self, Opaque, Primitive, Shader};
 use crate::ri::{Origin, Parameter, Request, Value};
 use crate::transform::mirrors;
 use crate::{Attributes, DisplacementBound};
@@ -24,11 +25,33 @@ const KNOWN: &[&str] = &[
     "dice:motionfactor",
     "dice:focusfactor",
     "visibility:camera",
+    "visibility:diffuse",
+    "visibility:specular",
+    "visibility:transmission",
+    "visibility:trace",
     "render:visibility",
+    "render:casts_shadows",
+    "shade:transmissionhitmode",
+    "trace:bias",
+    "trace:maxdiffusedepth",
+    "trace:maxspeculardepth",
+    "trace:displacements",
+    "grouping:membership",
     "cull:backfacing",
     "trimcurve:sense",
     "light:shadows",
     "light:shadow",
+];
+
+/// The words for the shadow that an object casts.
+const SHADOWS: &[(&str, Option<ShadowOpacity>)] = &[
+    ("transparent", None),
+    ("none", None),
+    ("opaque", Some(Opaque)),
+    ("Os", Some(Primitive)),
+    ("shader", Some(Shader)),
+    ("shade", Some(Shader)),
+    ("surface", Some(Shader)),
 ];
 
 impl Context<'_> {
@@ -126,7 +149,39 @@ impl Context<'_> {
             }
             ("visibility", "camera") => self.attributes().visible_to_camera = flag()?,
             // BMRT's mask has a bit each for the camera, reflections and shadows.
-            ("render", "visibility") => self.attributes().visible_to_camera = number()? as i32 & 1 != 0,
+            ("render", "visibility") => {
+                let mask = number()? as i32;
+                let Attributes { visible_to_camera, rays, .. } = self.attributes();
+                *visible_to_camera = mask & 1 != 0;
+                (rays.visible_to_specular, rays.visible_to_diffuse) = (mask & 2 != 0, mask & 2 != 0);
+                rays.visible_to_transmission = mask & 4 != 0;
+            }
+            ("visibility", "diffuse") => self.attributes().rays.visible_to_diffuse = flag()?,
+            ("visibility", "specular") => self.attributes().rays.visible_to_specular = flag()?,
+            ("visibility", "trace") => {
+                let rays = &mut self.attributes().rays;
+                (rays.visible_to_specular, rays.visible_to_diffuse) = (flag()?, flag()?);
+            }
+            ("visibility", "transmission") | ("render", "casts_shadows") if value.is_text() => {
+                let opacity = choose("kind of shadow", text()?, SHADOWS)?;
+                let rays = &mut self.attributes().rays;
+                rays.visible_to_transmission = opacity.is_some();
+                rays.shadow_opacity = opacity.unwrap_or(rays.shadow_opacity);
+            }
+            ("visibility", "transmission") | ("render", "casts_shadows") => {
+                self.attributes().rays.visible_to_transmission = flag()?
+            }
+            ("shade", "transmissionhitmode") => {
+                let modes = [("primitive", Primitive), ("shader", Shader), ("cache", Shader)];
+                self.attributes().rays.shadow_opacity = choose("hit mode", text()?, &modes)?
+            }
+            ("trace", "bias") => self.attributes().rays.bias = Some(number()?.max(0.0)),
+            ("trace", "maxdiffusedepth") => self.attributes().rays.max_diffuse_depth = Some(number()? as u8),
+            ("trace", "maxspeculardepth") => {
+                self.attributes().rays.max_specular_depth = Some(number()? as u8)
+            }
+            ("trace", "displacements") => self.attributes().rays.displacements = flag()?,
+            ("grouping", "membership") => self.attributes().rays.set_membership(text()?),
             ("cull", "backfacing") => self.attributes().cull_backfacing = flag()?,
             ("trimcurve", "sense") => {
                 let senses = [("inside", TrimSense::Inside), ("outside", TrimSense::Outside)];

@@ -27,8 +27,8 @@ const SUBSETS: [(&str, Restore); 6] = [
     }),
     ("hiding", |state, saved| {
         let Attributes { matte, visible_to_camera, cull_backfacing, .. } = *saved.attributes;
-        let rest = Attributes::clone(&state.attributes);
-        state.attributes = Arc::new(Attributes { matte, visible_to_camera, cull_backfacing, ..rest });
+        let (rays, rest) = (saved.attributes.rays.clone(), Attributes::clone(&state.attributes));
+        state.attributes = Arc::new(Attributes { matte, visible_to_camera, cull_backfacing, rays, ..rest });
     }),
 ];
 

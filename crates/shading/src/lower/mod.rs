@@ -5,6 +5,7 @@
 //! shader costs only what its parameter values switch on.
 
 mod activation;
+mod answers;
 mod expression;
 mod flow;
 mod intrinsic;
@@ -20,6 +21,7 @@ use std::ops::Range;
 use tomales_diagnostics::Diagnostic;
 
 pub use activation::Role;
+pub use answers::{link_answers, link_opacity};
 pub use stages::{Linked, link, link_imager};
 
 use crate::check::typed::{Declaration, Statement};

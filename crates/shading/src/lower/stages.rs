@@ -45,6 +45,7 @@ pub fn link(linker: &Linker, recipe: &Recipe) -> Linked {
         displacement: displacement.uses.clone(),
         shading: shading.uses.clone(),
         keeps_opacity,
+        traces: shading.uses.traces,
     };
     Linked { positions, displacement, shading, needs }
 }
@@ -74,7 +75,7 @@ pub fn link_imager(linker: &Linker, recipe: &Recipe) -> Program {
 
 impl Lowering<'_> {
     /// Runs the current shader, with its parameters open to the others.
-    fn run_as_peer(&mut self) {
+    pub(super) fn run_as_peer(&mut self) {
         self.bind_parameters();
         self.peers.push((self.activation.role, self.parameter_places()));
         self.run_shader();
@@ -116,7 +117,7 @@ impl Lowering<'_> {
     }
 
     /// An output channel that is a parameter of the displacement, or a primitive variable.
-    fn other_extra(&mut self, output: &Output) -> Option<Ids> {
+    pub(super) fn other_extra(&mut self, output: &Output) -> Option<Ids> {
         let parameters =
             self.recipe.look.displacement.as_ref().map_or(&[][..], |it| it.shader().parameters());
         match parameters.iter().position(|parameter| parameter.name == output.name) {
@@ -158,7 +159,7 @@ impl Lowering<'_> {
     }
 
     /// Compiles `results`. If a limit was passed, that is reported and `plain` takes their place.
-    fn finish(&mut self, results: &[Id], plain: &[Id]) -> Program {
+    pub(super) fn finish(&mut self, results: &[Id], plain: &[Id]) -> Program {
         if self.failure.is_none() {
             let program = compile(&self.graph, results, &self.effects);
             if program.register_count - program.presets.len() <= limits::REGISTERS {
