@@ -5,9 +5,9 @@ use std::ops::ControlFlow;
 use fearless_simd::Simd;
 use tomales_math::Bounds;
 
-use crate::bvh::{Bvh, Slots, Walk};
+use crate::bvh::{BeamWalk, Bvh, Slots, Walk, members};
 use crate::cells::Cells;
-use crate::ray::{Item, Slabs, Span};
+use crate::ray::{Item, Slabs};
 use crate::{Build, Counts, Ray};
 
 pub struct Boxes {
@@ -44,8 +44,7 @@ impl Boxes {
         let Some(slabs) = Slabs::new(ray) else { return ControlFlow::Continue(()) };
         let mut slots = Slots::new();
         let mut walk = Walk::new(simd, &self.bvh, slabs, ray.near, &mut slots);
-        let span = Span { near: ray.near, far: ray.far };
-        let mut cells = self.cells.as_ref().and_then(|cells| cells.walk(slabs, span));
+        let mut cells = self.cells.as_ref().and_then(|cells| cells.walk(*ray));
         // One loop for both, so that `visit` has one call, and is inlined.
         loop {
             let next = match &mut cells {
@@ -59,6 +58,38 @@ impl Boxes {
             let Some(index) = next else { return ControlFlow::Continue(()) };
             counts.primitives += 1;
             visit(index, ray, counts)?;
+        }
+    }
+
+    /// [`Self::traverse`] for the `live` ones of up to [`BEAM`](crate::BEAM) rays, which is quicker
+    /// if they are coherent. `visit` gets a box with rays that meet it, each ray at most once a box.
+    /// It gives back those that it stops, and so does this.
+    #[inline(always)]
+    pub fn traverse_beam<S: Simd>(
+        &self,
+        simd: S,
+        rays: &mut [Ray],
+        live: u64,
+        counts: &mut Counts,
+        mut visit: impl FnMut(u32, &mut [Ray], u64, &mut Counts) -> u64,
+    ) -> u64 {
+        let mut walk = BeamWalk::new(simd, &self.bvh);
+        for index in members(live) {
+            walk.add(index, &rays[index]);
+        }
+        let mut cells = self.cells.as_ref().map(|cells| cells.walk_each(live));
+        let mut stopped = 0;
+        loop {
+            let next = match &mut cells {
+                None => walk.next(!stopped, &mut counts.nodes),
+                Some(cells) => cells.next(rays, !stopped, &mut counts.nodes),
+            };
+            let Some((index, meeting)) = next else { return stopped };
+            counts.primitives += u64::from(meeting.count_ones());
+            stopped |= visit(index, rays, meeting, counts) & meeting;
+            for index in members(meeting) {
+                walk.shorten(index, rays[index].far);
+            }
         }
     }
 }

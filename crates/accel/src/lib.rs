@@ -13,9 +13,13 @@ mod triangles;
 mod watertight;
 
 pub use boxes::Boxes;
+pub use bvh::members;
 pub use ray::Ray;
 pub use triangles::{Crossing, Triangles, Verdict};
 pub use watertight::cross_triangle;
+
+/// The most rays in a beam. A `u64` with a bit for each picks some of them.
+pub const BEAM: usize = 64;
 
 /// Which structure to build. All give the same answers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -7,12 +7,15 @@ use glam::Vec3;
 use rayon::prelude::*;
 use tomales_math::Bounds;
 
-use crate::bvh::{Bvh, Slots, Walk};
+use crate::bvh::{BeamWalk, Bvh, Slots, Walk, members};
 use crate::cells::Cells;
 use crate::quads::{Mesh, Quads, extent_of};
-use crate::ray::{Item, Slabs, Span};
+use crate::ray::{Item, Slabs};
 use crate::watertight::{Shear, cross};
-use crate::{Build, Counts, Kind, Ray};
+use crate::{BEAM, Build, Counts, Kind, Ray};
+
+/// Fewer rays than this are quicker one at a time.
+const LEAST_BEAM: u32 = 6;
 
 /// Where a ray crosses a triangle. `u` and `v` weigh corners 1 and 2.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -99,6 +102,47 @@ impl Triangles {
         self.search::<S, false>(simd, ray, counts, judge)
     }
 
+    /// [`Self::intersect`] for the `live` ones of up to [`BEAM`] rays, which is quicker if they are
+    /// coherent. `judge` is told which ray crosses. Gives the rays that it stopped.
+    #[inline(always)]
+    pub fn intersect_beam<S: Simd>(
+        &self,
+        simd: S,
+        rays: &mut [Ray],
+        live: u64,
+        counts: &mut Counts,
+        mut judge: impl FnMut(usize, Crossing) -> Verdict,
+    ) -> u64 {
+        let mut stopped = 0;
+        if let Structure::Hierarchy { bvh, leaves } = &self.structure
+            && live.count_ones() >= LEAST_BEAM
+        {
+            let mut walk = BeamWalk::new(simd, bvh);
+            let mut states = [(Shear::default(), u32::MAX); BEAM];
+            for index in members(live) {
+                walk.add(index, &rays[index]);
+                states[index].0 = Shear::new(&rays[index]);
+            }
+            while let Some((leaf, meeting)) = walk.next(!stopped, &mut counts.nodes) {
+                let quads = &leaves[leaf as usize];
+                counts.primitives += quads.len() * u64::from(meeting.count_ones());
+                for index in members(meeting) {
+                    let (ray, (shear, accepted)) = (&mut rays[index], &mut states[index]);
+                    let flow =
+                        offer_quads(simd, quads, ray, shear, accepted, &mut |found| judge(index, found));
+                    stopped |= u64::from(flow.is_break()) << index;
+                    walk.shorten(index, ray.far);
+                }
+            }
+        } else {
+            for index in members(live) {
+                let flow = self.intersect(simd, &mut rays[index], counts, |found| judge(index, found));
+                stopped |= u64::from(flow.is_break()) << index;
+            }
+        }
+        stopped
+    }
+
     #[inline(always)]
     fn search<S: Simd, const ORDERED: bool>(
         &self,
@@ -117,22 +161,11 @@ impl Triangles {
                 while let Some(leaf) = walk.next::<ORDERED>(ray.far, &mut counts.nodes) {
                     let quads = &leaves[leaf as usize];
                     counts.primitives += quads.len();
-                    let mut candidates = quads.candidates(simd, &shear);
-                    while candidates != 0 {
-                        let slot = candidates.trailing_zeros() as usize;
-                        candidates &= candidates - 1;
-                        let corners = [
-                            quads.corner(&shear, slot, 0),
-                            quads.corner(&shear, slot, 1),
-                            quads.corner(&shear, slot, 2),
-                        ];
-                        offer(ray, &mut accepted, quads.triangle(slot), corners, &mut judge)?;
-                    }
+                    offer_quads(simd, quads, ray, &shear, &mut accepted, &mut judge)?;
                 }
             }
             Structure::Cells { cells, corners } => {
-                let span = Span { near: ray.near, far: ray.far };
-                let Some(mut walk) = cells.walk(slabs, span) else { return ControlFlow::Continue(()) };
+                let Some(mut walk) = cells.walk(*ray) else { return ControlFlow::Continue(()) };
                 loop {
                     let next = walk.next(ray.far);
                     counts.nodes += std::mem::take(&mut walk.nodes);
@@ -158,6 +191,23 @@ impl Structure {
         let corners = all.map(|i| mesh.corners(i).unwrap_or_default().map(Vec3::from)).collect();
         Some(Self::Cells { cells: Box::new(Cells::new(&items, kind)?), corners })
     }
+}
+
+#[inline(always)]
+fn offer_quads<S: Simd>(
+    simd: S,
+    quads: &Quads,
+    ray: &mut Ray,
+    shear: &Shear,
+    accepted: &mut u32,
+    judge: &mut impl FnMut(Crossing) -> Verdict,
+) -> ControlFlow<()> {
+    for slot in members(quads.candidates(simd, shear).into()) {
+        let corners =
+            [quads.corner(shear, slot, 0), quads.corner(shear, slot, 1), quads.corner(shear, slot, 2)];
+        offer(ray, accepted, quads.triangle(slot), corners, judge)?;
+    }
+    ControlFlow::Continue(())
 }
 
 /// Tests a triangle whose corners are in the ray's space, and acts on the verdict.

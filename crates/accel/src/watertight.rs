@@ -10,7 +10,7 @@ use glam::{Vec3, Vec3A};
 use crate::Ray;
 
 /// The map into a ray's space.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Shear {
     /// The axes that become x, y and z. The last is the ray's longest.
     pub axes: [Axis; 3],
@@ -21,8 +21,9 @@ pub(crate) struct Shear {
 }
 
 /// An index that needs no bounds check.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) enum Axis {
+    #[default]
     X,
     Y,
     Z,

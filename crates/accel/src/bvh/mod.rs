@@ -1,6 +1,7 @@
 //! A wide bounding volume hierarchy: a node keeps its children's boxes in vector lanes.
 //! It is built as a binary tree of [`Cluster`]s, which is then collapsed.
 
+mod beam;
 mod top_down;
 mod walk;
 
@@ -9,6 +10,8 @@ use std::ops::Range;
 use smallvec::SmallVec;
 
 use crate::ray::{Extent, Item};
+pub(crate) use beam::BeamWalk;
+pub use beam::members;
 pub(crate) use walk::{Slots, Walk};
 
 /// The children of a node, and the most items in a group.

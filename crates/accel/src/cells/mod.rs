@@ -8,8 +8,8 @@ mod octree;
 
 use smallvec::SmallVec;
 
-use crate::Kind;
 use crate::ray::{Extent, Item, Slabs, Span};
+use crate::{Kind, Ray, members};
 
 /// A division of a box into cells.
 trait Subdivision: Send + Sync {
@@ -47,11 +47,41 @@ impl Cells {
         size_of::<Self>() + size_of_val(&self.items[..]) + self.subdivision.bytes()
     }
 
+    pub fn walk_each(&self, rays: u64) -> Walks<'_> {
+        Walks { cells: self, waiting: rays, current: None }
+    }
+
     /// `None` if the ray misses them all.
-    pub fn walk(&self, slabs: Slabs, span: Span) -> Option<Box<Walk<'_>>> {
+    pub fn walk(&self, ray: Ray) -> Option<Box<Walk<'_>>> {
+        let (slabs, span) = (Slabs::new(&ray)?, Span { near: ray.near, far: ray.far });
         let cursor = self.subdivision.walk(slabs, slabs.clip(&self.extent, span)?);
         let (items, near) = (&self.items[..], span.near);
         Some(Box::new(Walk { items, slabs, near, cursor, cell: &[], mailbox: SmallVec::new(), nodes: 0 }))
+    }
+}
+
+/// The walks of a beam's rays, one after another.
+pub(crate) struct Walks<'a> {
+    cells: &'a Cells,
+    waiting: u64,
+    current: Option<(usize, Box<Walk<'a>>)>,
+}
+
+impl Walks<'_> {
+    /// The index of an item, and the bit of one `live` ray that meets its box.
+    pub fn next(&mut self, rays: &[Ray], live: u64, nodes: &mut u64) -> Option<(u32, u64)> {
+        loop {
+            if let Some((index, walk)) = self.current.as_mut().filter(|(index, _)| live >> index & 1 != 0) {
+                let next = walk.next(rays[*index].far);
+                *nodes += std::mem::take(&mut walk.nodes);
+                if let Some(item) = next {
+                    return Some((item, 1 << *index));
+                }
+            }
+            let index = members(self.waiting).next()?;
+            self.waiting &= self.waiting - 1;
+            self.current = self.cells.walk(rays[index]).map(|walk| (index, walk));
+        }
     }
 }
 

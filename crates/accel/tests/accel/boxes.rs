@@ -28,7 +28,7 @@ pub fn meets(ray: &Ray, bounds: Bounds) -> bool {
     near <= far
 }
 
-fn visited(level: Level, boxes: &Boxes, mut ray: Ray, mut visit: impl FnMut(u32, &mut Ray)) -> Vec<u32> {
+pub fn visited(level: Level, boxes: &Boxes, mut ray: Ray, mut visit: impl FnMut(u32, &mut Ray)) -> Vec<u32> {
     let mut found = Vec::new();
     let visit = |index, ray: &mut Ray, _: &mut Counts| {
         found.push(index);
