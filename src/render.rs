@@ -10,7 +10,7 @@ use std::{fs, process, thread};
 
 use tomales_diagnostics::{Diagnostic, Log};
 use tomales_render::{
-    Accelerator, Hider, Input, MOST_DEPTH, Outcome, Overrides, Renderer, Settings, Tracing,
+    Accelerator, Cancel, Hider, Input, MOST_DEPTH, Outcome, Overrides, Renderer, Settings, Tracing,
 };
 
 use crate::console::{Console, Verbosity};
@@ -119,9 +119,8 @@ fn render(arguments: &Arguments, console: &Console, log: &Log) -> Result<Status,
         Some(path) if path != Path::new("-") => Input::File(path.clone()),
         _ => Input::StandardInput,
     };
-    let renderer = Arc::new(Renderer::new(settings(arguments), log.clone())?);
-    cancel_on_interrupt(renderer.clone());
-    let report = renderer.render(&input, console);
+    let renderer = Renderer::new(settings(arguments), log.clone())?;
+    let report = renderer.render_until(&input, console, &cancel_on_interrupt());
 
     if arguments.stats || (!arguments.quiet && report.frames.iter().any(|frame| frame.wants_statistics)) {
         print(&statistics::text(&report));
@@ -167,6 +166,7 @@ fn settings(arguments: &Arguments) -> Settings {
         threads: arguments.threads,
         memory: arguments.memory,
         writable_folders: arguments.allow_write.clone(),
+        ..Settings::default()
     }
 }
 
@@ -177,11 +177,14 @@ fn print(text: &str) {
     drop(io::stdout().write_all(text.as_bytes()));
 }
 
-fn cancel_on_interrupt(renderer: Arc<Renderer>) {
+fn cancel_on_interrupt() -> Cancel {
+    let cancel = Cancel::default();
+    let on_interrupt = cancel.clone();
     // Without the handler an interrupt still ends the process, only less tidily.
     drop(ctrlc::set_handler(move || {
-        renderer.cancel();
+        on_interrupt.cancel();
         thread::sleep(GRACE);
         process::exit(Status::Interrupted as i32);
     }));
+    cancel
 }

@@ -19,6 +19,9 @@ type Listener = dyn Fn(&Diagnostic) + Send + Sync;
 struct Entries {
     counted: Vec<(Diagnostic, usize)>,
     by_message: HashMap<String, usize>,
+    /// Repeats count too.
+    errors: usize,
+    latest_error: Option<usize>,
 }
 
 impl Log {
@@ -29,7 +32,12 @@ impl Log {
 
     pub fn report(&self, diagnostic: Diagnostic) {
         let entries = &mut *self.lock();
-        if let Some(&index) = entries.by_message.get(&diagnostic.message) {
+        let known = entries.by_message.get(&diagnostic.message).copied();
+        if diagnostic.severity == Severity::Error {
+            entries.errors += 1;
+            entries.latest_error = known.or(Some(entries.counted.len()));
+        }
+        if let Some(index) = known {
             entries.counted[index].1 += 1;
             return;
         }
@@ -46,7 +54,17 @@ impl Log {
     }
 
     pub fn has_errors(&self) -> bool {
-        self.lock().counted.iter().any(|(diagnostic, _)| diagnostic.severity == Severity::Error)
+        self.error_count() > 0
+    }
+
+    /// How many errors have been reported, with their repeats.
+    pub fn error_count(&self) -> usize {
+        self.lock().errors
+    }
+
+    pub fn latest_error(&self) -> Option<Diagnostic> {
+        let entries = self.lock();
+        entries.latest_error.map(|index| entries.counted[index].0.clone())
     }
 
     fn lock(&self) -> MutexGuard<'_, Entries> {

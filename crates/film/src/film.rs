@@ -4,7 +4,7 @@
 //! the rows above it. The only work under a lock is noting the tile and appending to the files.
 
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
@@ -18,7 +18,7 @@ use crate::depth::filter_depths;
 use crate::output::Output;
 use crate::sums::{Row, Sums, sum_tile};
 use crate::weights::Weights;
-use crate::{Driver, Error, FilmSpec, Source};
+use crate::{Driver, Error, FilmSpec, Image, Rows, Source};
 
 /// The resolved samples of one bucket.
 pub struct Tile<'a> {
@@ -48,7 +48,12 @@ pub struct Film {
     /// depth comes first, then four for each layer.
     outputs: Vec<(Output, Vec<usize>)>,
     deep_outputs: Vec<DeepOutput>,
-    imager: Option<Box<Imager>>,
+    /// For each display whose rows are kept, its index and its planes.
+    watched: Vec<(usize, Vec<usize>)>,
+    /// Shared with the film's previews.
+    kept_rows: Arc<Mutex<Vec<Rows>>>,
+    is_preview: bool,
+    imager: Option<Arc<Imager>>,
     bands: Mutex<Bands<FilteredTile>>,
     log: Log,
     level: Level,
@@ -72,10 +77,43 @@ struct FilteredTile {
 impl Film {
     /// Opens the displays. One that cannot be written is reported to `log` and left out.
     pub fn new(spec: &FilmSpec, policy: &WritePolicy, log: &Log) -> Result<Self, Error> {
+        Self::open(spec, policy, false, log)
+    }
+
+    /// A film that also keeps the finished rows of all but its deep displays, for [`Self::take_rows`].
+    pub fn watched(spec: &FilmSpec, policy: &WritePolicy, log: &Log) -> Result<Self, Error> {
+        Self::open(spec, policy, true, log)
+    }
+
+    /// A film for one early pass of a progressive render, if this one is watched. It writes no file, and
+    /// its rows come out of this film's [`Self::take_rows`].
+    pub fn preview(&self) -> Option<Self> {
+        if self.watched.is_empty() {
+            return None;
+        }
+        let mut spec = self.spec.clone();
+        spec.displays.iter_mut().for_each(|display| display.driver = Driver::Null);
+        let mut preview = Self::open(&spec, &WritePolicy::default(), true, &self.log).ok()?;
+        preview.watched.retain(|(index, _)| self.spec.displays[*index].driver != Driver::Deep);
+        let (kept_rows, imager) = (self.kept_rows.clone(), self.imager.clone());
+        Some(Self { kept_rows, imager, is_preview: true, ..preview })
+    }
+
+    /// The rows finished since the last call.
+    pub fn take_rows(&self) -> Vec<Rows> {
+        std::mem::take(&mut self.kept_rows.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
+    fn open(spec: &FilmSpec, policy: &WritePolicy, is_watched: bool, log: &Log) -> Result<Self, Error> {
         let spec = checked(spec)?;
         let (mut layers, mut outputs, mut deep_outputs) = (Vec::new(), Vec::new(), Vec::new());
-        let mut has_failed = false;
-        for display in &spec.displays {
+        let (mut watched, mut has_failed) = (Vec::new(), false);
+        for (index, display) in spec.displays.iter().enumerate() {
+            if is_watched && display.driver != Driver::Deep {
+                let sources = display.channels.iter().map(|channel| channel.source);
+                let planes = sources.map(|source| place(source, display.filter, &spec, &mut layers));
+                watched.push((index, planes.collect()));
+            }
             let opened = match display.driver {
                 Driver::Null => Ok(()),
                 Driver::Deep => {
@@ -103,6 +141,9 @@ impl Film {
             layers,
             outputs,
             deep_outputs,
+            watched,
+            kept_rows: Arc::default(),
+            is_preview: false,
             imager: None,
             bands,
             log: log.clone(),
@@ -112,7 +153,7 @@ impl Film {
 
     /// Runs `imager` on the filtered colours of every row, before exposure.
     pub fn set_imager(&mut self, imager: Box<Imager>) {
-        self.imager = Some(imager);
+        self.imager = Some(imager.into());
     }
 
     pub fn spec(&self) -> &FilmSpec {
@@ -126,6 +167,7 @@ impl Film {
 
     pub fn wants_depth(&self) -> bool {
         self.outputs.iter().any(|(output, _)| output.channels.contains(&Source::Depth))
+            || self.watched.iter().any(|(_, planes)| planes.contains(&0))
     }
 
     /// False if only depth is written.
@@ -178,6 +220,12 @@ fn finish_rows<S: Simd>(simd: S, film: &Film, ready: &ReadyRows<FilteredTile>) -
     let mut packed: Vec<PackedRows> = film.outputs.iter().map(|_| PackedRows::default()).collect();
     let mut filtered = vec![0.0; (1 + 4 * film.layers.len()) * width];
     let mut values = Vec::new();
+    let window = Rect { top: ready.rows.start, bottom: ready.rows.end, ..crop };
+    let begin_rows = |&(display, _): &(usize, _)| {
+        let image = Image::empty(&film.spec, &film.spec.displays[display], window);
+        Rows { display, is_final: !film.is_preview, image }
+    };
+    let mut kept: Vec<Rows> = film.watched.iter().map(begin_rows).collect();
     for y in ready.rows.clone() {
         let (depths, layers) = filtered.split_at_mut(width);
         gather_depths(&tiles, Rect { top: y, bottom: y + 1, ..crop }, depths);
@@ -202,7 +250,12 @@ fn finish_rows<S: Simd>(simd: S, film: &Film, ready: &ReadyRows<FilteredTile>) -
             output.develop(y, &mut values);
             output.writer.pack(y, &values, packed)?;
         }
+        for ((display, planes), rows) in film.watched.iter().zip(&mut kept) {
+            let planes = planes.iter().map(|plane| &filtered[plane * width..][..width]);
+            rows.image.push_row(planes, film.spec.displays[*display].exposure.gain);
+        }
     }
+    film.kept_rows.lock().unwrap_or_else(PoisonError::into_inner).append(&mut kept);
     Ok(film.outputs.iter().zip(packed).try_for_each(|((output, _), packed)| output.writer.write(packed))?)
 }
 

@@ -1,12 +1,13 @@
 //! The work that one scene asks for: its frames, from film to files, and its maps.
 
 use std::collections::HashSet;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tomales_diagnostics::{Diagnostic, Severity};
-use tomales_film::{Driver, Film, PixelRow};
+use tomales_film::{Display, Driver, Film, PixelRow};
 use tomales_hider::Control;
 use tomales_image::{MapRequest, TextureSystem, WritePolicy, make_map};
 use tomales_scene::ri::Flow;
@@ -15,46 +16,68 @@ use tomales_shading::{Imager, Pixels, Workspace};
 
 use crate::displays::{framebuffer_file, is_framebuffer, numbered};
 use crate::memory::Budget;
+use crate::observer::Courier;
 use crate::passes::Altered;
-use crate::{Frame, Input, Observer, Renderer, Report, Settings};
+use crate::{Cancel, Destination, Frame, Observer, Renderer, Report, Settings};
+
+/// A borrowed or a shared observer.
+type AnyObserver<'a> = Box<dyn Deref<Target = dyn Observer + 'a> + Send + Sync + 'a>;
 
 pub struct Job<'a> {
-    renderer: &'a Renderer,
-    input: &'a Input,
+    renderer: Renderer,
+    scene_file: Option<PathBuf>,
     policy: WritePolicy,
-    observer: &'a dyn Observer,
+    observer: AnyObserver<'a>,
+    cancel: Cancel,
     /// The files of all displays so far.
     taken: HashSet<PathBuf>,
     altered: Altered,
     pub report: Report,
+    pub frames_made: usize,
     /// Failed frames count too.
     pub frame_time: Duration,
 }
 
 impl<'a> Job<'a> {
     pub fn new(
-        renderer: &'a Renderer,
-        input: &'a Input,
-        policy: WritePolicy,
-        observer: &'a dyn Observer,
+        renderer: &Renderer,
+        scene_file: Option<&Path>,
+        observer: AnyObserver<'a>,
+        cancel: &Cancel,
     ) -> Self {
         Self {
-            renderer,
-            input,
-            policy,
+            renderer: renderer.clone(),
+            scene_file: scene_file.map(Into::into),
+            policy: renderer.write_policy(scene_file),
             observer,
+            cancel: cancel.clone(),
             taken: HashSet::new(),
             altered: Altered::default(),
             report: Report::default(),
+            frames_made: 0,
             frame_time: Duration::ZERO,
+        }
+    }
+
+    /// Whether a display's pixels go to memory in place of a file.
+    fn stays_in_memory(&self, display: &Display, is_pass: bool) -> bool {
+        match self.renderer.settings.destination {
+            Destination::Files => false,
+            Destination::Both => is_framebuffer(display),
+            Destination::Memory => is_framebuffer(display) || !(is_pass || display.driver.makes_shadows()),
         }
     }
 
     /// Gives the main display the user's name, and each framebuffer a file. Returns the framebuffers' files.
     fn name_displays(&mut self, scene: &mut Scene) -> Vec<PathBuf> {
+        for display in &mut scene.film.displays {
+            if self.stays_in_memory(display, scene.is_pass) {
+                display.driver = Driver::Null;
+            }
+        }
         let (displays, output) = (&mut scene.film.displays, self.renderer.settings.output.as_deref());
         if let (Some(output), Some(main), false) = (output, displays.first_mut(), scene.is_pass) {
-            main.name = numbered(output, scene.frame.unwrap_or(self.report.frames.len() as i32 + 1));
+            main.name = numbered(output, scene.frame.unwrap_or(self.frames_made as i32 + 1));
             main.driver = Driver::File;
             self.policy.allow(&main.name);
             if self.taken.contains(&main.name) {
@@ -70,7 +93,7 @@ impl<'a> Job<'a> {
         );
         let mut framebuffers = Vec::new();
         for display in displays.iter_mut().filter(|display| is_framebuffer(display)) {
-            display.name = framebuffer_file(display, self.input.path(), &self.taken);
+            display.name = framebuffer_file(display, self.scene_file.as_deref(), &self.taken);
             self.taken.insert(display.name.clone());
             framebuffers.push(display.name.clone());
         }
@@ -79,30 +102,39 @@ impl<'a> Job<'a> {
 
     /// The files that the scene names for this frame, and whether the user's options alter each.
     fn pictures(&self, scene: &Scene) -> Vec<(PathBuf, bool)> {
-        let Settings { overrides, output, .. } = &self.renderer.settings;
-        let is_altered =
-            |index| !scene.is_pass && (overrides.alter_pictures() || index == 0 && output.is_some());
+        let Settings { overrides, output, .. } = &*self.renderer.settings;
+        let is_altered = |index, display| {
+            !scene.is_pass && (overrides.alter_pictures() || index == 0 && output.is_some())
+                || self.stays_in_memory(display, scene.is_pass)
+        };
         let displays = scene.film.displays.iter().enumerate();
         let files =
             displays.filter(|(_, display)| !is_framebuffer(display) && display.driver != Driver::Null);
-        files.map(|(index, display)| (display.name.clone(), is_altered(index))).collect()
+        files.map(|(index, display)| (display.name.clone(), is_altered(index, display))).collect()
     }
 
     /// `Ok(None)` if the frame was cancelled.
     fn render_frame(&self, scene: &mut Scene, start: Instant) -> Result<Option<Frame>, Diagnostic> {
-        let Renderer { settings, log, cancelled, .. } = self.renderer;
+        let (Renderer { settings, log, .. }, cancelled) = (&self.renderer, &*self.cancel.0);
         let budget = Budget::new(settings.memory, scene.texture_memory, rayon::current_num_threads());
         let textures = Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures));
         scene.linker.set_textures(textures.clone());
-        let mut film = Film::new(&scene.film, &self.policy, log).map_err(error)?;
+        let watcher = self.observer.wants_rows().then_some(&**self.observer);
+        let keeps_images = settings.destination != Destination::Files;
+        let open = if keeps_images || watcher.is_some() { Film::watched } else { Film::new };
+        let mut film = open(&scene.film, &self.policy, log).map_err(error)?;
         if let Some(imager) = scene.imager.take() {
             film.set_imager(Box::new(move |row| run_imager(&imager, row)));
         }
 
-        let progress = |share| self.observer.progress(share);
+        let courier = Courier::new(&film, watcher, keeps_images);
+        let progress = |share| {
+            courier.deliver();
+            self.observer.progress(share);
+        };
         let control = Control { log, progress: &progress, cancelled, memory: budget.grids };
         let statistics = tomales_reyes::render(scene, &film, &control);
-        if self.renderer.is_cancelled() {
+        if self.cancel.is_cancelled() {
             return Ok(None);
         }
         let mut statistics = statistics.map_err(error)?;
@@ -113,6 +145,7 @@ impl<'a> Job<'a> {
         ]);
         Ok(Some(Frame {
             number: scene.frame,
+            images: courier.finish(),
             files: film.finish().map_err(error)?,
             time: start.elapsed(),
             stages: statistics.stages,
@@ -125,7 +158,7 @@ impl<'a> Job<'a> {
 
 impl Target for Job<'_> {
     fn render(&mut self, mut scene: Scene) -> Flow {
-        let (start, log) = (Instant::now(), &self.renderer.log);
+        let (start, log) = (Instant::now(), self.renderer.log.clone());
         let pictures = self.pictures(&scene);
         let framebuffers = self.name_displays(&mut scene);
         self.observer.frame_started(scene.film.displays.first().map_or(Path::new(""), |main| &main.name));
@@ -140,12 +173,13 @@ impl Target for Job<'_> {
         for (picture, is_altered) in pictures {
             self.altered.set(&picture, is_altered);
         }
+        self.frames_made += usize::from(frame.is_some());
         self.report.frames.extend(frame);
         self.frame_time += start.elapsed();
         // Freeing millions of objects is slow, and need not end before the process does. If no thread
         // can be had, the scene is freed here.
         drop(std::thread::Builder::new().spawn(move || drop(scene)));
-        if self.renderer.is_cancelled() { Flow::Break(()) } else { Flow::Continue(()) }
+        self.cancel.flow()
     }
 
     fn make_map(&mut self, request: &MapRequest, texture_folders: &[PathBuf]) -> Result<(), Diagnostic> {

@@ -10,16 +10,22 @@
 //! # Ok::<(), tomales_render::Diagnostic>(())
 //! ```
 
+mod cancel;
 mod displays;
 mod job;
 mod memory;
+mod observer;
 mod passes;
 mod renderer;
 mod report;
+mod session;
 
+pub use cancel::Cancel;
 pub use memory::peak_memory;
-pub use renderer::{Input, Observer, Renderer, Settings};
+pub use observer::Observer;
+pub use renderer::{Destination, Input, Renderer, Settings};
 pub use report::{Frame, Outcome, Report};
+pub use session::Session;
 pub use tomales_diagnostics::{Diagnostic, Log, Severity};
-pub use tomales_film::{FilmSpec, Format};
-pub use tomales_scene::{Accelerator, Hider, MOST_DEPTH, Overrides, Tracing};
+pub use tomales_film::{FilmSpec, Format, Image, Rows};
+pub use tomales_scene::{Accelerator, Hider, MOST_DEPTH, Overrides, Tracing, ri};

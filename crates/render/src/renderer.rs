@@ -1,19 +1,17 @@
 //! The renderer: its settings, its threads, and the reading of one scene.
 
 use std::num::NonZeroUsize;
+use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::sync::Arc;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tomales_diagnostics::{Diagnostic, Log};
-use tomales_formats::RibReader;
 use tomales_image::WritePolicy;
+use tomales_scene::Overrides;
 use tomales_scene::ri::Source;
-use tomales_scene::{Context, Overrides};
 
-use crate::job::Job;
-use crate::{Frame, Outcome, Report, passes};
+use crate::{Cancel, Observer, Report, Session, passes};
 
 /// Archives, shaders and the split tree are walked recursively, each to a stated depth.
 const STACK_BYTES: usize = 64 << 20;
@@ -25,12 +23,25 @@ pub struct Settings {
     pub overrides: Overrides,
     /// Replaces the main display. A run of `#` in its name stands for the frame's number.
     pub output: Option<PathBuf>,
+    pub destination: Destination,
     /// By default, one for each core.
     pub threads: Option<NonZeroUsize>,
     /// Bytes for all caches together.
     pub memory: Option<usize>,
     /// Where a scene may write, besides the working directory and its own folder.
     pub writable_folders: Vec<PathBuf>,
+}
+
+/// Where the pixels of the displays go.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Destination {
+    #[default]
+    Files,
+    /// [`Frame::images`](crate::Frame::images). The only files are the `output`, and the maps and passes
+    /// that the scene itself reads.
+    Memory,
+    /// Both, except that a framebuffer gets no file.
+    Both,
 }
 
 /// A RIB stream: text or binary, plain or gzipped.
@@ -46,7 +57,7 @@ impl Input {
         if let Self::File(path) = self { Some(path) } else { None }
     }
 
-    fn open(&self) -> Result<Source<'_>, Diagnostic> {
+    pub(crate) fn open(&self) -> Result<Source<'_>, Diagnostic> {
         match self {
             Self::File(path)
                 if path
@@ -66,22 +77,12 @@ impl Input {
     }
 }
 
-/// Hears how a render is going, on the render's threads. `()` ignores everything.
-pub trait Observer: Sync {
-    fn frame_started(&self, _main_file: &Path) {}
-    /// The share of the frame that is done, from 0 to 1.
-    fn progress(&self, _share: f32) {}
-    /// `None` if the frame failed or was cancelled.
-    fn frame_ended(&self, _frame: Option<&Frame>) {}
-}
-
-impl Observer for () {}
-
+/// Threads, and the settings and the log of what is rendered on them. Clones share all three.
+#[derive(Clone)]
 pub struct Renderer {
-    pub(crate) settings: Settings,
+    pub(crate) settings: Arc<Settings>,
     pub(crate) log: Log,
-    pub(crate) cancelled: AtomicBool,
-    pool: ThreadPool,
+    pub(crate) pool: Arc<ThreadPool>,
 }
 
 impl Renderer {
@@ -92,70 +93,51 @@ impl Renderer {
             .stack_size(STACK_BYTES)
             .build()
             .map_err(|cause| Diagnostic::error(format!("cannot start the threads: {cause}")))?;
-        Ok(Self { settings, log, cancelled: AtomicBool::new(false), pool })
+        Ok(Self { settings: Arc::new(settings), log, pool: Arc::new(pool) })
+    }
+
+    /// The same threads, whatever `settings` says of those, with other settings and another log.
+    pub fn with(&self, settings: Settings, log: Log) -> Self {
+        Self { settings: Arc::new(settings), log, pool: self.pool.clone() }
     }
 
     /// Renders every frame of a scene and makes its maps, in the scene's order.
     pub fn render(&self, input: &Input, observer: &dyn Observer) -> Report {
-        let start = Instant::now();
-        let mut job = Job::new(self, input, self.write_policy(input), observer);
-        self.pool.install(|| match input.open() {
-            Ok(source) => {
-                let mut context = Context::new(self.overrides(input), RibReader, self.log.clone(), &mut job);
-                context.read(source);
-                context.finish();
-            }
-            Err(error) => self.log.report(error),
-        });
-        let time = start.elapsed();
-        let read_time = time.saturating_sub(job.frame_time + job.report.map_time);
-        let outcome = self.outcome(&job.report);
-        Report { outcome, threads: self.pool.current_num_threads(), time, read_time, ..job.report }
+        self.render_until(input, observer, &Cancel::default())
     }
 
-    /// Stops the frame in progress, which leaves no file, and all later ones. Any thread may call it.
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::Relaxed);
+    /// As [`Self::render`], but returns soon after `cancel` is used. The renderer stays usable.
+    pub fn render_until(&self, input: &Input, observer: &dyn Observer, cancel: &Cancel) -> Report {
+        let mut session = Session::new(self, input.path(), observer, cancel);
+        // Errors are in the log, and decide the outcome.
+        let _ = session.read(input);
+        session.finish()
     }
 
-    pub(crate) fn is_cancelled(&self) -> bool {
-        self.cancelled.load(Ordering::Relaxed)
+    /// Begins a scene that is given call by call. The observer is a `&dyn Observer` or an `Arc<dyn Observer>`.
+    pub fn begin<'a>(
+        &self,
+        observer: impl Deref<Target = dyn Observer + 'a> + Send + Sync + 'a,
+        cancel: &Cancel,
+    ) -> Session<'a> {
+        Session::new(self, None, observer, cancel)
     }
 
-    fn overrides(&self, input: &Input) -> Overrides {
-        let mut overrides = self.settings.overrides.clone();
-        if overrides.alter_pictures() || self.settings.output.is_some() {
-            overrides.pass_displays.extend(input.path().into_iter().flat_map(passes::read_ahead));
+    pub(crate) fn overrides(&self, scene_file: Option<&Path>) -> Overrides {
+        let Settings { overrides, output, destination, .. } = &*self.settings;
+        let mut overrides = overrides.clone();
+        if overrides.alter_pictures() || output.is_some() || *destination == Destination::Memory {
+            overrides.pass_displays.extend(scene_file.into_iter().flat_map(passes::read_ahead));
         }
         overrides
     }
 
-    fn write_policy(&self, input: &Input) -> WritePolicy {
+    pub(crate) fn write_policy(&self, scene_file: Option<&Path>) -> WritePolicy {
         let mut policy = WritePolicy::default();
         let folders = self.settings.writable_folders.iter().map(PathBuf::as_path);
-        for folder in folders.chain([Path::new(".")]).chain(input.path().and_then(Path::parent)) {
+        for folder in folders.chain([Path::new(".")]).chain(scene_file.and_then(Path::parent)) {
             policy.allow(folder);
         }
         policy
-    }
-
-    fn outcome(&self, report: &Report) -> Outcome {
-        if self.is_cancelled() {
-            return Outcome::Cancelled;
-        }
-        match (report.frames.is_empty(), self.log.has_errors()) {
-            (false, true) => Outcome::Incomplete,
-            (false, false) => Outcome::Complete,
-            (true, false) if !report.maps.is_empty() => Outcome::Complete,
-            (true, true) => Outcome::NothingRendered,
-            (true, false) => {
-                let cause = match self.settings.overrides.frames {
-                    Some(_) => "the scene has no frame with one of the chosen numbers",
-                    None => "the scene has no `WorldBegin`",
-                };
-                self.log.report(Diagnostic::error(format!("nothing to render: {cause}")));
-                Outcome::NothingRendered
-            }
-        }
     }
 }

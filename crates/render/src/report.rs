@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
+use tomales_film::Image;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Outcome {
     /// The images are what the scene asked for.
@@ -35,6 +37,8 @@ pub struct Frame {
     /// The number of its `FrameBegin`.
     pub number: Option<i32>,
     pub files: Vec<PathBuf>,
+    /// One for each display but the deep ones, unless the [`Destination`](crate::Destination) is files alone.
+    pub images: Vec<Image>,
     /// Wall time from `WorldEnd` until the files were in place.
     pub time: Duration,
     /// The hider's time by stage, summed over the threads.

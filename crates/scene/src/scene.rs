@@ -43,10 +43,20 @@ pub struct Scene {
 }
 
 /// Does the work that a stream of requests asks for, in the order of the stream.
-pub trait Target {
+pub trait Target: Send {
     /// Called at each `WorldEnd`. Breaking ends the reading of the stream.
     fn render(&mut self, scene: Scene) -> Flow;
 
     /// Called for each `Make...` request. The caller adds the request's location to an error and reports it.
     fn make_map(&mut self, request: &MapRequest, texture_folders: &[PathBuf]) -> Result<(), Diagnostic>;
+}
+
+impl<T: Target + ?Sized> Target for &mut T {
+    fn render(&mut self, scene: Scene) -> Flow {
+        T::render(self, scene)
+    }
+
+    fn make_map(&mut self, request: &MapRequest, texture_folders: &[PathBuf]) -> Result<(), Diagnostic> {
+        T::make_map(self, request, texture_folders)
+    }
 }

@@ -2,6 +2,7 @@
 
 mod blur;
 mod displacement;
+mod library;
 mod matrix;
 mod repeatable;
 mod stage;

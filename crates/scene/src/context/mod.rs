@@ -62,7 +62,7 @@ type Outcome = Result<(), Diagnostic>;
 
 pub struct Context<'a> {
     /// A procedural's context has none.
-    target: Option<&'a mut dyn Target>,
+    target: Option<Box<dyn Target + 'a>>,
     session: Arc<Session>,
     /// The folder of the scene's first file.
     home: Option<Arc<Path>>,
@@ -108,12 +108,12 @@ impl<'a> Context<'a> {
         overrides: Overrides,
         reader: impl Reader + 'static,
         log: Log,
-        target: &'a mut dyn Target,
+        target: impl Target + 'a,
     ) -> Self {
         let library = Library::new(log.clone());
         let session =
             Session { overrides, reader: Box::new(reader), library, programs: Programs::default(), log };
-        Self { target: Some(target), ..Self::from_snapshot(Snapshot::initial(session)) }
+        Self { target: Some(Box::new(target)), ..Self::from_snapshot(Snapshot::initial(session)) }
     }
 
     /// Takes all the requests of one file. A scene may be given as several.

@@ -112,6 +112,27 @@ impl Value {
     }
 }
 
+macro_rules! conversions {
+    ($($variant:ident($type:ty)),*) => {$(
+        impl From<$type> for Value {
+            fn from(value: $type) -> Self {
+                Self::$variant(value.into())
+            }
+        }
+    )*};
+}
+
+conversions! {
+    Integer(i32), Float(f32), String(&str), String(String),
+    Integers(Vec<i32>), Floats(Vec<f32>), Floats(&[f32]), Strings(Vec<String>)
+}
+
+impl<const N: usize> From<[f32; N]> for Value {
+    fn from(numbers: [f32; N]) -> Self {
+        Self::Floats(numbers.into())
+    }
+}
+
 pub(super) fn whole(number: f64) -> Option<i32> {
     let integer = number as i32;
     (f64::from(integer) == number).then_some(integer)
@@ -147,6 +168,11 @@ impl Parameter {
 pub struct Parameters(pub Vec<Parameter>);
 
 impl Parameters {
+    pub fn with(mut self, token: impl Into<String>, value: impl Into<Value>) -> Self {
+        self.0.push(Parameter::new(token, value.into()));
+        self
+    }
+
     /// The value of the last parameter called `name`.
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.0.iter().rev().find(|parameter| parameter.name() == name).map(|parameter| &parameter.value)
