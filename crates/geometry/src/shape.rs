@@ -3,6 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use crate::dice::Clusters;
+use crate::levels::Ladder;
 use crate::variable::correspond;
 use crate::{Class, Curves, Mesh, Points, Surface, Variable};
 
@@ -16,6 +17,7 @@ pub struct Shape {
     pub variables: Vec<Variable>,
     /// Built on first use, and shared by all instances.
     pub(crate) clusters: OnceLock<Arc<Clusters>>,
+    pub(crate) ladder: OnceLock<Box<Ladder>>,
 }
 
 #[derive(Debug)]
@@ -28,7 +30,7 @@ pub enum Form {
 
 impl Shape {
     pub(crate) fn new(form: Form, variables: Vec<Variable>) -> Self {
-        Self { form, variables, clusters: OnceLock::new() }
+        Self { form, variables, clusters: OnceLock::new(), ladder: OnceLock::new() }
     }
 
     /// Whether the two can be keys of one deforming shape: their parts and variables correspond.
@@ -72,6 +74,7 @@ impl Shape {
                 own.strings.extend_from_slice(&more.strings);
             }
             self.clusters.take();
+            self.ladder.take();
         }
         appended
     }

@@ -84,6 +84,11 @@ impl Variable {
         &self.floats[index * width..][..width]
     }
 
+    /// The strings of one element; none if the variable is numeric.
+    pub(crate) fn texts(&self, index: usize) -> &[Arc<str>] {
+        self.strings.get(index * self.array_length..(index + 1) * self.array_length).unwrap_or_default()
+    }
+
     /// The values in one element and in the whole variable, be they floats or strings.
     fn lengths(&self) -> (usize, usize) {
         match self.kind {

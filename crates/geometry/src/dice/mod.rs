@@ -37,6 +37,7 @@ use tomales_math::Bounds;
 
 pub(crate) use self::cluster::Clusters;
 pub use self::displace::{Displace, Displacement};
+pub(crate) use self::facets::TRIANGLE_CORNERS;
 pub use self::grid::{Blend, Grid, Linear};
 pub use self::ruler::{Frustum, Ruler};
 pub use self::sites::{Axis, Sites};

@@ -2,6 +2,7 @@
 
 mod blobbies;
 mod faces;
+mod levels;
 mod patches;
 mod polygons;
 mod quadrics;
