@@ -111,6 +111,11 @@ fn mesh(
     Ok(Shape::new(Form::Mesh(mesh), variables))
 }
 
+/// How far the bilinear surface between four corners, in order round it, lies from its two triangles.
+pub fn warp([a, b, c, d]: [Vec3; 4]) -> f32 {
+    0.25 * (a - b + c - d).dot((c - a).cross(d - b).normalize_or_zero()).abs() * f32::from(c != d)
+}
+
 impl Mesh {
     pub(crate) fn of_triangles(positions: Vec<[f32; 3]>, indices: Vec<u32>) -> Self {
         Self { positions, indices, faces: Faces::Triangles }
@@ -175,6 +180,11 @@ impl Mesh {
         let varying = face_varying.map(|corner| self.indices[corner as usize]);
         let uv = varying.map(|vertex| self.positions[vertex as usize]).map(|[x, y, _]| [x, y]);
         Corners { uniform: polygon, varying, face_varying, uv }
+    }
+
+    /// How far a face's bilinear surface lies from its two triangles, at most.
+    pub fn warp(&self, face: usize) -> f32 {
+        warp(self.vertices(face).map(|vertex| self.positions[vertex as usize].into()))
     }
 
     fn polygon_count(&self) -> u32 {

@@ -6,7 +6,7 @@ use crate::error::require_finite;
 use crate::face::basis::Basis;
 use crate::face::net::Control;
 use crate::variable::Counts;
-use crate::{Corners, Face, Form, Net, Shape, ShapeError, Surface, Variable};
+use crate::{Corners, Face, Form, Implicit, Net, Shape, ShapeError, Surface, Variable};
 
 #[derive(Debug)]
 struct Quadric {
@@ -15,8 +15,8 @@ struct Quadric {
     sweep: f64,
 }
 
-#[derive(Debug)]
-enum Profile {
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Profile {
     Line([[f32; 3]; 2]),
     /// An arc in the xz plane about a centre on the x axis, with angles in quarter turns.
     Arc {
@@ -166,5 +166,9 @@ impl Surface for Quadric {
 
     fn corners(&self, _index: usize) -> Corners {
         Corners::WHOLE
+    }
+
+    fn implicit(&self) -> Option<Implicit> {
+        Implicit::new(self.profile, self.sweep)
     }
 }

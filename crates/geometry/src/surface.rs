@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use glam::DVec3;
 use tomales_math::Bounds;
 
-use crate::{Domain, Face, Trim};
+use crate::{Domain, Face, Implicit, Trim};
 
 /// A surface made of faces that meet edge to edge, with the same or the reversed parameterisation.
 pub trait Surface: Send + Sync + Debug {
@@ -24,6 +24,11 @@ pub trait Surface: Send + Sync + Debug {
     /// Up to three components of a vertex-class variable, as a face whose position is the value.
     /// `value` gives the variable's elements by index. `None` means: interpolate it as if varying.
     fn vertex_field(&self, _index: usize, _value: &dyn Fn(usize) -> DVec3) -> Option<Face> {
+        None
+    }
+
+    /// The whole surface as an equation, if it has a simple one.
+    fn implicit(&self) -> Option<Implicit> {
         None
     }
 

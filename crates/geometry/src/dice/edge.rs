@@ -12,6 +12,9 @@ pub const MOST_CELLS: f32 = 32.0;
 /// closed surface smaller than a pixel would be diced flat and vanish.
 const GREATEST_TURN: f32 = 0.45;
 
+/// In steps. A surface of straight lines may still be twisted.
+pub const LONGEST_CHORD: f32 = 12.0;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Edge {
     /// Too long for one panel, or not yet measured.
@@ -77,6 +80,11 @@ impl Line {
 
     fn longest(&self) -> f32 {
         self.lengths.iter().copied().fold(0.0, f32::max)
+    }
+
+    /// The share of its steps that the curve needs, if chords may sag by an eighth of a step.
+    pub fn share_for_flatness(&self) -> f32 {
+        (self.turn() / (4.0 * self.longest())).sqrt().max(1.0 / LONGEST_CHORD).min(1.0)
     }
 
     /// The micropolygons that the curve needs as a row or column of a panel: one a step on average,

@@ -14,6 +14,8 @@ pub struct Grid {
     pub sites: Sites,
     /// For each vertex after the shading points.
     pub blends: Vec<Blend>,
+    /// Where each of those is on its face.
+    pub(super) rim: Vec<[f64; 2]>,
     /// Every vertex, displaced, at each key of the deformation.
     pub positions: SmallVec<[Vec<Vec3>; 1]>,
     /// Each is the triangles `0 1 2` and `0 2 3`, anticlockwise in `(u, v)`. A lone triangle repeats

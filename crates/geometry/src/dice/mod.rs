@@ -26,6 +26,7 @@ mod ribbon;
 mod ruler;
 mod sites;
 mod spine;
+mod spots;
 mod stitch;
 mod variables;
 
@@ -41,6 +42,7 @@ pub(crate) use self::facets::TRIANGLE_CORNERS;
 pub use self::grid::{Blend, Grid, Linear};
 pub use self::ruler::{Frustum, Ruler};
 pub use self::sites::{Axis, Sites};
+pub use self::spots::{Spot, Strike, bilinear_parameters};
 use self::{facets::Facet, panel::Panel, patch::Patch};
 use crate::{Domain, Face, Form, Shape, Surface, Vertices, Wanted};
 
@@ -245,7 +247,7 @@ impl Dicer {
     }
 
     /// How much the placement enlarges lengths, on average.
-    fn scale(&self) -> f32 {
+    pub fn scale(&self) -> f32 {
         let axes = [self.to_camera.x_axis, self.to_camera.y_axis, self.to_camera.z_axis];
         axes.iter().map(|axis| axis.truncate().length()).sum::<f64>() as f32 / 3.0
     }

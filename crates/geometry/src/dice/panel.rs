@@ -148,6 +148,7 @@ impl Dicer {
             faces.clear();
         }
         scratch.faces = faces;
+        grid.rim = parameters;
         grid
     }
 }

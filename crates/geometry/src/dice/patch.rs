@@ -4,7 +4,7 @@ use glam::{DMat4, Vec2, Vec3};
 use tomales_math::Bounds;
 
 use super::displace::Run;
-use super::edge::{Edge, Line, MOST_CELLS};
+use super::edge::{Edge, LONGEST_CHORD, Line, MOST_CELLS};
 use super::panel::{Border, Panel};
 use super::{Dicer, Displace, GRID_POINTS, POSITIONS, Part, Piece, Refined, Scratch};
 use crate::{Anchor, Domain, Face};
@@ -248,7 +248,15 @@ impl Dicer {
         let later = self.moves().then(|| last.map(|point| self.travelled(point)));
         let mut lengths = [0.0; 44];
         ruler.measure(&points, later.as_ref().map(|later| &later[..]), &CHORDS, &mut lengths);
-        Probes { points, lengths }
+        let mut probes = Probes { points, lengths };
+        if ruler.by_flatness {
+            for index in 0..10 {
+                let share = probes.line(index).share_for_flatness();
+                probes.lengths[4 * index..][..4].iter_mut().for_each(|length| *length *= share);
+            }
+            probes.lengths[40..].iter_mut().for_each(|length| *length /= LONGEST_CHORD);
+        }
+        probes
     }
 
     /// Near the eye, displacement decides what is large on screen, so the probes are displaced.

@@ -82,6 +82,12 @@ impl Dicer {
         Spine { control, widths, joints, normals, perspective: self.ruler.perspective() }
     }
 
+    /// From the start of a segment to its end.
+    pub(super) fn spine_chord(&self, index: u32) -> Vec3 {
+        let [start, .., end] = self.curves(0).segment(index as usize).control;
+        self.to_camera.transform_vector3((end - start).as_dvec3()).as_vec3()
+    }
+
     fn spine_bounds(&self, index: u32, spine: &Spine, domain: &Domain) -> Bounds {
         self.over_keys(
             |key| if key == 0 { spine.bounds(domain) } else { self.spine(key, index).bounds(domain) },

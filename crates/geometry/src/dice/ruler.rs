@@ -39,6 +39,8 @@ pub struct Ruler {
     plain_steps: f32,
     /// Points this close to the frustum count as inside it.
     margin: f32,
+    /// Whether only the shape matters, and not the spacing of shading points.
+    pub(super) by_flatness: bool,
     pub motion_factor: f32,
     pub focus_factor: f32,
 }
@@ -60,9 +62,23 @@ impl Ruler {
             floor: frustum.near.max(1e-12),
             plain_steps: if frustum.perspective { LEAST_STEPS } else { 0.0 },
             margin: 0.0,
+            by_flatness: false,
             motion_factor: 0.0,
             focus_factor: 0.0,
         }
+    }
+
+    /// A ruler whose steps are `step` long everywhere.
+    pub fn uniform(step: f32) -> Self {
+        let slopes = [Vec2::splat(-1e30), Vec2::splat(1e30)];
+        let pixels = Vec2::splat(step.recip());
+        Self::new(Frustum { perspective: false, slopes, pixels, near: 0.0, lens_radius: 0.0, focal_distance: 1.0 }, 1.0)
+    }
+
+    /// For rays, which come from all sides and shade where they hit. A smooth surface is cut only
+    /// until its chords are within about an eighth of a step of it.
+    pub fn for_rays(self) -> Self {
+        Self { plain_steps: self.plain_steps.max(self.steps.max_element()), by_flatness: true, ..self }
     }
 
     /// Measures nothing as nearer than about `floor`. It is rounded so that neighbouring objects agree on it.
@@ -93,7 +109,7 @@ impl Ruler {
     }
 
     /// The length in camera space of about one shading step at `point`.
-    pub(super) fn step_at(&self, point: Vec3) -> f32 {
+    pub fn step_at(&self, point: Vec3) -> f32 {
         let w = if self.frustum.perspective { point.abs().max_element().max(self.floor) } else { 1.0 };
         w / self.steps.max_element()
     }

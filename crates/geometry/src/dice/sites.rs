@@ -103,7 +103,7 @@ impl Sites {
         vectors(&self.vertices.position)
     }
 
-    fn push_span(&mut self, element: u32, count: usize, layout: Layout) {
+    pub(super) fn push_span(&mut self, element: u32, count: usize, layout: Layout) {
         let start = self.spans.last().map_or(0, |span| span.end);
         self.spans.push(Span { element, start, end: start + count as u32, layout });
     }
