@@ -86,8 +86,11 @@ impl Implicit {
         let [start, end] = self.heights;
         // Rounding must not open the poles of a sphere.
         let is_pole = |height: f64| self.terms[0] < 0.0 && height * height >= self.terms[2];
-        let within = |height: f64, other: f64| is_pole(height) || (point.z - height) * (other - height) >= 0.0;
-        within(start, end) && within(end, start) && (self.sweep.abs() >= TAU || self.parameters(point)[0] <= 1.0)
+        let within =
+            |height: f64, other: f64| is_pole(height) || (point.z - height) * (other - height) >= 0.0;
+        within(start, end)
+            && within(end, start)
+            && (self.sweep.abs() >= TAU || self.parameters(point)[0] <= 1.0)
     }
 
     /// Along `dPdu ^ dPdv`, and of any length.

@@ -26,6 +26,18 @@ struct Key {
     shapes: (usize, usize, f32),
 }
 
+/// A moment of a deformation: the keys on either side, and the share of the second.
+#[derive(Clone, Copy, Debug)]
+pub struct Phase {
+    pub from: usize,
+    pub to: usize,
+    pub share: f32,
+}
+
+impl Phase {
+    pub const STILL: Self = Self { from: 0, to: 0, share: 0.0 };
+}
+
 /// The indices of the two `times` around `time`, and the share of the second.
 fn locate(times: &[f32], time: f32) -> (usize, usize, f32) {
     let after = times.partition_point(|&key| key <= time);
@@ -88,6 +100,25 @@ impl Motion {
     /// From the diced pose to the other end of the shutter.
     pub fn travel(&self) -> Option<Affine3A> {
         self.keys.last()?.carry.or(self.keys[0].carry)
+    }
+
+    /// From the diced pose to that at `time`, unless the placement holds still. The object must move.
+    pub fn carry_at(&self, time: f32) -> Option<Affine3A> {
+        let (from, to, share) = locate(&self.times, time);
+        self.keys[from].carry.or(self.keys[to].carry)?;
+        let [from, to] = [from, to].map(|key| self.keys[key].carry.unwrap_or(Affine3A::IDENTITY));
+        Some(Affine3A {
+            matrix3: from.matrix3 + (to.matrix3 - from.matrix3) * share,
+            translation: from.translation + (to.translation - from.translation) * share,
+        })
+    }
+
+    /// The object must move.
+    pub fn phase_at(&self, time: f32) -> Phase {
+        let (before, after, along) = locate(&self.times, time);
+        let ((from, _, start), (next, last, end)) = (self.keys[before].shapes, self.keys[after].shapes);
+        let end = (next - from) as f32 + end;
+        Phase { from, to: last.min(from + 1), share: start + (end - start) * along }
     }
 
     /// At each time, the bounds of what has `bounds` in the diced pose.

@@ -4,7 +4,7 @@ use glam::Vec3;
 use tomales_geometry::dice::{self, Sites};
 use tomales_geometry::{Class, Form, Type};
 use tomales_math::hash;
-use tomales_shading::{Axis, Batch, Filled, Input, stride};
+use tomales_shading::{Axis, Batch, Filled, Input, Tracer, stride};
 
 use crate::{Frame, Subject};
 
@@ -15,14 +15,21 @@ fn given_normals(subject: &Subject) -> Option<usize> {
         .position(|variable| &*variable.name == "N" && variable.kind != Type::String && variable.width() == 3)
 }
 
+/// The primitive's own normals, if it has any.
+pub fn given_normals_at(sites: &Sites, subject: &Subject) -> Option<[Vec<f32>; 3]> {
+    let (variable, count) = (given_normals(subject)?, sites.len());
+    let mut planes = vec![0.0; 3 * count];
+    subject.dicer.variable(sites, variable, count, &mut planes);
+    Some([0, 1, 2].map(|axis| planes[axis * count..][..count].to_vec()))
+}
+
 /// Where a primitive has its own normals, they say which side is out, whatever its winding.
 pub fn follow_given_normals(sites: &mut Sites, subject: &Subject) {
-    let Some(variable) = given_normals(subject) else { return };
-    let count = sites.len();
+    if given_normals(subject).is_none() {
+        return;
+    }
     if sites.shading_normal.is_none() {
-        let mut planes = vec![0.0; 3 * count];
-        subject.dicer.variable(sites, variable, count, &mut planes);
-        sites.shading_normal = Some([0, 1, 2].map(|axis| planes[axis * count..][..count].to_vec()));
+        sites.shading_normal = given_normals_at(sites, subject);
     }
     let (Some([sx, sy, sz]), [gx, gy, gz]) = (&sites.shading_normal, &mut sites.vertices.normal) else {
         return;
@@ -42,6 +49,7 @@ pub struct Points<'a> {
     /// The identity of the grid, and its vertices at each key of the deformation. Absent during
     /// displacement, which must not depend on the grid that a point is in.
     grid: Option<(u32, &'a [Vec<Vec3>])>,
+    pub tracer: Option<&'a dyn Tracer>,
 }
 
 fn uniform(values: &[f32], out: &mut [f32]) -> Filled {
@@ -51,7 +59,7 @@ fn uniform(values: &[f32], out: &mut [f32]) -> Filled {
 
 impl<'a> Points<'a> {
     pub fn new(frame: &'a Frame<'a>, subject: &'a Subject, sites: &'a Sites) -> Self {
-        Self { frame, subject, sites, grid: None }
+        Self { frame, subject, sites, grid: None, tracer: None }
     }
 
     pub fn of_grid(self, identity: u32, positions: &'a [Vec<Vec3>]) -> Self {
@@ -164,6 +172,10 @@ impl Batch for Points<'_> {
             }
         }
         Filled::Varying
+    }
+
+    fn tracer(&self) -> Option<&dyn Tracer> {
+        self.tracer
     }
 
     fn string(&self, variable: usize, element: usize, point: usize) -> &str {

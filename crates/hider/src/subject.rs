@@ -69,11 +69,22 @@ pub fn bound_object(
     (bounds, probed)
 }
 
+/// The contents of a procedural.
+pub fn expand(object: &Object, frame: &Frame) -> Vec<Object> {
+    let Content::Procedural(procedural) = &object.content else { return Vec::new() };
+    let place = |corner: glam::Vec3| object.placement.to_camera.project_point3(corner.as_dvec3());
+    procedural.expand(frame.scene.camera.detail(&procedural.bound().corners().map(place)))
+}
+
 impl Subject {
     /// `object` must have a shape.
     pub fn new(object: &Object, frame: &Frame) -> Self {
+        Self::at_rate(object, frame, object.attributes.shading_rate)
+    }
+
+    pub fn at_rate(object: &Object, frame: &Frame, shading_rate: f32) -> Self {
         let motion = Motion::of(object);
-        let mut ruler = Ruler::new(frame.frustum, object.attributes.shading_rate);
+        let mut ruler = Ruler::new(frame.frustum, shading_rate);
         ruler.motion_factor = object.attributes.motion_factor.unwrap_or(0.0);
         ruler.focus_factor = object.attributes.focus_factor.unwrap_or(0.0);
         let mut dicer = Dicer::new(object.content.shapes().iter().cloned(), motion.to_camera, ruler);

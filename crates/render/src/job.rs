@@ -7,11 +7,11 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tomales_diagnostics::{Diagnostic, Severity};
-use tomales_film::{Display, Driver, Film, PixelRow};
+use tomales_film::{DepthFilter, Display, Driver, Film, PixelRow};
 use tomales_hider::Control;
 use tomales_image::{MapRequest, TextureSystem, WritePolicy, make_map};
 use tomales_scene::ri::Flow;
-use tomales_scene::{Scene, Target};
+use tomales_scene::{Hider, Scene, Target};
 use tomales_shading::{Imager, Pixels, Workspace};
 
 use crate::displays::{framebuffer_file, is_framebuffer, numbered};
@@ -133,7 +133,10 @@ impl<'a> Job<'a> {
             self.observer.progress(share);
         };
         let control = Control { log, progress: &progress, cancelled, memory: budget.grids };
-        let statistics = tomales_reyes::render(scene, &film, &control);
+        let statistics = match hider_for(scene) {
+            Hider::Raytrace => tomales_trace::render(scene, &film, &control),
+            _ => tomales_reyes::render(scene, &film, &control),
+        };
         if self.cancel.is_cancelled() {
             return Ok(None);
         }
@@ -192,6 +195,13 @@ impl Target for Job<'_> {
         self.report.map_time += start.elapsed();
         result.map(|()| self.report.maps.push(request.output.clone())).map_err(error)
     }
+}
+
+/// Only the Reyes hider keeps the surfaces behind the first, which deep maps and midpoint depths need.
+fn hider_for(scene: &Scene) -> Hider {
+    let is_deep = scene.film.displays.iter().any(|display| display.driver == Driver::Deep);
+    let needs_reyes = is_deep || scene.film.depth_filter == DepthFilter::Midpoint;
+    scene.tracing.hider.filter(|_| !needs_reyes).unwrap_or_default()
 }
 
 fn error(cause: impl ToString) -> Diagnostic {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use tomales_film::Film;
 use tomales_hider::Frame;
 use tomales_math::Rect;
+use tomales_trace::{Caster, World};
 
 use crate::bound::{Extent, Sweep};
 use crate::bust::Busted;
@@ -26,6 +27,7 @@ pub struct Worker<'a, 'tree> {
     sampler: Sampler,
     compositor: Compositor,
     tools: Tools,
+    pub caster: Caster<'a>,
     pub tally: Tally,
 }
 
@@ -71,7 +73,8 @@ impl PartialEq for Queued<'_> {
 impl Eq for Queued<'_> {}
 
 impl<'a, 'tree> Worker<'a, 'tree> {
-    pub fn new(frame: &'a Frame<'a>, tree: &'tree Tree<'a>) -> Self {
+    pub fn new(world: &'a World<'a>, tree: &'tree Tree<'a>) -> Self {
+        let frame = world.frame;
         Self {
             frame,
             tree,
@@ -81,6 +84,7 @@ impl<'a, 'tree> Worker<'a, 'tree> {
             sampler: Sampler::default(),
             compositor: Compositor::default(),
             tools: Tools::default(),
+            caster: Caster::new(world),
             tally: Tally::default(),
         }
     }
@@ -148,7 +152,7 @@ impl<'a, 'tree> Worker<'a, 'tree> {
             && (grid.is_shaded() || self.sampler.sample(grid, None, &mut self.points, self.frame))
         {
             self.tally.enter(Stage::Shade);
-            let shading = grid.shading(self.frame, &mut self.tools, &mut self.tally);
+            let shading = grid.shading(&self.caster, &mut self.tools, &mut self.tally);
             self.tally.enter(Stage::Sample);
             self.sampler.sample(grid, Some(shading), &mut self.points, self.frame);
             self.pyramid.touch(&grid.extent.cells, &self.points);

@@ -10,9 +10,10 @@ use glam::{IVec4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 use tomales_geometry::Coverage;
 use tomales_geometry::dice::{Blend, Grid, Sites};
-use tomales_hider::{Frame, Optics, Subject, lock};
+use tomales_hider::{Optics, Subject, lock};
 use tomales_math::{Bounds, Rect};
 use tomales_shading::Messages;
+use tomales_trace::Caster;
 
 use crate::bound::{Extent, Project, REMOTE, UNHIDDEN, nearest_depth};
 use crate::shade::{Shading, shade};
@@ -121,12 +122,12 @@ impl Busted {
         self.shading.get().is_some()
     }
 
-    pub fn shading(&self, frame: &Frame, tools: &mut Tools, tally: &mut Tally) -> &Shading {
+    pub fn shading(&self, caster: &Caster, tools: &mut Tools, tally: &mut Tally) -> &Shading {
         self.shading.get_or_init(|| {
             let unshaded = lock(&self.unshaded).take().expect("a grid is shaded once");
             tally.count(Counter::ShadedGrids, 1);
             tally.count(Counter::ShadedPoints, unshaded.sites.len());
-            shade(unshaded, self, frame, tools)
+            shade(unshaded, self, caster, tools)
         })
     }
 }

@@ -1,12 +1,10 @@
 //! Composite: collapses each sample's visible points, front to back, over its opaque hit.
 
-use std::sync::Arc;
-
 use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Vec3, Vec3A};
 use tomales_film::Crossing;
-use tomales_hider::Frame;
+use tomales_hider::{Frame, Inside, Layers};
 
 use crate::visible::{ALPHA, DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
 
@@ -23,15 +21,7 @@ pub struct Compositor {
     ranks: Vec<i32>,
     /// One sample's entries, nearest first.
     sorted: Vec<u32>,
-    /// The leaves of solids that the ray is inside, each by the address of its solid.
-    inside: Vec<(usize, u32)>,
-}
-
-/// What is left of a sample after some of its entries.
-struct Layers {
-    color: Vec3A,
-    held_out: Vec3A,
-    clear: Vec3A,
+    inside: Inside,
 }
 
 impl Compositor {
@@ -122,47 +112,16 @@ impl Compositor {
     /// Drops the crossings of solids' leaves at which the ray neither enters nor leaves the whole solid.
     fn keep_boundaries(&mut self, entries: &[Entry], owners: &[Owner]) {
         let owner = |index: u32| &owners[entries[index as usize].owner()];
-        let cross = |inside: &mut Vec<(usize, u32)>, leaf: (usize, u32)| match inside
-            .iter()
-            .position(|&other| other == leaf)
-        {
-            Some(place) => drop(inside.swap_remove(place)),
-            None => inside.push(leaf),
-        };
         // A ray starts inside a leaf that it crosses an odd number of times.
         self.inside.clear();
         for owner in self.sorted.iter().map(|&index| owner(index)).filter(|owner| owner.surrounds_eye) {
             if let Some((solid, leaf)) = &owner.solid {
-                cross(&mut self.inside, (Arc::as_ptr(solid).addr(), *leaf));
+                self.inside.toggle(solid, *leaf);
             }
         }
         self.sorted.retain(|&index| {
-            let Some((solid, leaf)) = &owner(index).solid else { return true };
-            let address = Arc::as_ptr(solid).addr();
-            let holds = |inside: &[(usize, u32)]| solid.contains(&|leaf| inside.contains(&(address, leaf)));
-            let before = holds(&self.inside);
-            cross(&mut self.inside, (address, *leaf));
-            before != holds(&self.inside)
+            owner(index).solid.as_ref().is_none_or(|(solid, leaf)| self.inside.cross(solid, *leaf))
         });
-    }
-}
-
-impl Layers {
-    #[inline(always)]
-    fn add(&mut self, entry: &Entry, matte: bool) {
-        let opacity = entry.opacity().max(Vec3A::ZERO).min(Vec3A::ONE);
-        if matte {
-            self.held_out += self.clear * opacity;
-        } else {
-            self.color += self.clear * entry.color();
-        }
-        self.clear *= 1.0 - opacity;
-    }
-
-    /// Whether nothing further can show. Going on would lead to denormal numbers, which are slow.
-    #[inline(always)]
-    fn is_closed(&self) -> bool {
-        self.clear.cmplt(Vec3A::splat(1e-20)).all()
     }
 }
 
@@ -204,26 +163,23 @@ fn composite_row<S: Simd>(
                 .map(|&index| index as usize)
                 .take_while(|&index| entries[index].depth() <= limit)
         };
-        let fresh = || Layers { color: Vec3A::ZERO, held_out: Vec3A::ZERO, clear: Vec3A::ONE };
-        let mut layers = fresh();
+        let mut layers = Layers::CLEAR;
         for index in shown() {
-            layers.add(&entries[index], has_mattes && owners[entries[index].owner()].matte);
+            let entry = &entries[index];
+            layers.add(entry.color(), entry.opacity(), has_mattes && owners[entry.owner()].matte);
             if layers.is_closed() {
                 break;
             }
         }
         let color = layers.color + layers.clear * Vec3A::new(planes[at(0)], planes[at(1)], planes[at(2)]);
         [planes[at(0)], planes[at(1)], planes[at(2)]] = color.to_array();
-        planes[at(ALPHA)] = 1.0 - mean(layers.held_out + layers.clear * (1.0 - planes[at(ALPHA)]));
+        planes[at(ALPHA)] = layers.alpha(planes[at(ALPHA)]);
 
         for extra in 0..extra_floats {
-            let mut layers = fresh();
+            let mut layers = Layers::CLEAR;
             for index in shown() {
                 let value = Vec3A::splat(lists.extras[row][index * extra_floats + extra]);
-                layers.add(
-                    &Entry::new(value, 0.0, entries[index].opacity(), 0.0),
-                    owners[entries[index].owner()].matte,
-                );
+                layers.add(value, entries[index].opacity(), owners[entries[index].owner()].matte);
             }
             planes[at(EXTRAS + extra)] = mean(layers.color + layers.clear * planes[at(EXTRAS + extra)]);
         }

@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 use tomales_geometry::dice::{Blend, Displace};
-use tomales_hider::{Displacer, Frame, Points, follow_given_normals, is_opaque};
-use tomales_shading::Plane;
+use tomales_hider::{Displacer, Points, follow_given_normals, is_opaque};
+use tomales_shading::{Plane, Tracer};
+use tomales_trace::{Caster, Launch};
 
 use crate::bust::{Busted, Unshaded};
 use crate::split::Tools;
@@ -17,7 +18,8 @@ pub struct Shading {
     pub extras: Vec<Vec<f32>>,
 }
 
-pub fn shade(unshaded: Unshaded, grid: &Busted, frame: &Frame, tools: &mut Tools) -> Shading {
+pub fn shade(unshaded: Unshaded, grid: &Busted, caster: &Caster, tools: &mut Tools) -> Shading {
+    let frame = caster.world.frame;
     let Tools { workspace, dicing, .. } = tools;
     let Unshaded { mut sites, blends, mut messages } = unshaded;
     let (subject, count) = (&*grid.subject, sites.len());
@@ -34,8 +36,10 @@ pub fn shade(unshaded: Unshaded, grid: &Busted, frame: &Frame, tools: &mut Tools
         displacer.displace(&subject.dicer, &mut sites);
         messages = displacer.messages;
     }
+    let launch = needs.traces.then(|| Launch::from_grid(caster, subject, &sites));
     follow_given_normals(&mut sites, subject);
-    let points = Points::new(frame, subject, &sites).of_grid(grid.identity, &grid.positions);
+    let mut points = Points::new(frame, subject, &sites).of_grid(grid.identity, &grid.positions);
+    points.tracer = launch.as_ref().map(|launch| launch as &dyn Tracer);
     let shaded = material.shade(&points, &messages.unwrap_or_default(), workspace);
 
     let is_opaque = shaded.opacity.iter().all(|plane| match plane {

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 use tomales_geometry::dice::{Piece, Refined, Scratch};
-use tomales_hider::{Displacer, Frame, Optics, Subject, lock};
+use tomales_hider::{Displacer, Frame, Optics, Subject, expand, lock};
 use tomales_math::{Bounds, Rect, hash};
 use tomales_scene::{Content, Object};
 use tomales_shading::Workspace;
@@ -262,12 +262,7 @@ impl<'a> Tree<'a> {
     fn expand(&self, node: &Node, crowd: &Crowd, member: u32, workspace: &mut Workspace) -> Option<Node<'a>> {
         let member = &crowd.members[member as usize];
         let object = &crowd.objects[member.object as usize];
-        let Content::Procedural(procedural) = &object.content else { return None };
-        let corners = procedural
-            .bound()
-            .corners()
-            .map(|corner| object.placement.to_camera.project_point3(corner.as_dvec3()));
-        let objects = procedural.expand(self.frame.scene.camera.detail(&corners));
+        let objects = expand(object, self.frame);
         let members = objects.iter().enumerate();
         let members =
             members.filter_map(|(index, object)| Member::new(index, object, self.frame, workspace)).collect();

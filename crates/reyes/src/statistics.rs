@@ -62,6 +62,11 @@ impl Tally {
         (self.stage, self.since) = (stage, Some(now));
     }
 
+    /// Takes from a stage the time that is reported elsewhere.
+    pub fn discount(&mut self, stage: Stage, time: Duration) {
+        self.times[stage as usize] = self.times[stage as usize].saturating_sub(time);
+    }
+
     pub fn add(&mut self, other: &Self) {
         self.counts.iter_mut().zip(other.counts).for_each(|(sum, count)| *sum += count);
         self.times.iter_mut().zip(other.times).for_each(|(sum, time)| *sum += time);

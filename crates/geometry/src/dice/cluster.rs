@@ -126,8 +126,12 @@ impl<T> Pack<T> {
 }
 
 impl Dicer {
+    pub(super) fn clusters(&self) -> Option<&Clusters> {
+        self.clusters.get_or_init(|| Clusters::of(&self.keys)).as_deref()
+    }
+
     fn hierarchy(&self) -> Option<&Hierarchy> {
-        self.clusters.as_ref()?.hierarchy.as_ref()
+        self.clusters()?.hierarchy.as_ref()
     }
 
     pub(super) fn cluster(&self, index: u32) -> Piece {
@@ -144,7 +148,7 @@ impl Dicer {
                     .transformed(&self.to_camera)
             }
         };
-        let width = self.clusters.as_ref().map_or(0.0, |clusters| clusters.widest * self.scale());
+        let width = self.clusters().map_or(0.0, |clusters| clusters.widest * self.scale());
         self.piece(bounds.padded(0.501 * width), Vec2::ZERO, Part::Cluster(index))
     }
 

@@ -30,7 +30,7 @@ mod spots;
 mod stitch;
 mod variables;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, DMat4, Vec2, Vec3};
 use smallvec::SmallVec;
@@ -57,7 +57,8 @@ const POSITIONS: Wanted = Wanted { normals: false, tangents: false };
 pub struct Dicer {
     /// The shape at each key of its deformation.
     keys: SmallVec<[Arc<Shape>; 1]>,
-    clusters: Option<Arc<Clusters>>,
+    /// Made when the shape is first bounded. Shading a hit does not need them.
+    clusters: OnceLock<Option<Arc<Clusters>>>,
     to_camera: DMat4,
     ruler: Ruler,
     /// How far the rounding of the scene's numbers may have moved the object.
@@ -73,7 +74,7 @@ pub struct Dicer {
 }
 
 /// A part of a shape.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Piece {
     /// Holds `(x - lean.x * z, y - lean.y * z, z)` for the part at every key of its deformation,
     /// after displacement.
@@ -84,7 +85,17 @@ pub struct Piece {
     part: Part,
 }
 
-#[derive(Debug)]
+impl Piece {
+    /// A box around the part that does not lean.
+    pub fn upright_bounds(&self) -> Bounds {
+        let upright = |corner: Vec3| corner + (self.lean * corner.z).extend(0.0);
+        let bounds =
+            if self.bounds.is_empty() { self.bounds } else { Bounds::of(self.bounds.corners().map(upright)) };
+        bounds.padded(4.0 * f32::EPSILON * (self.lean.abs().max_element() * self.bounds.magnitudes().z))
+    }
+}
+
+#[derive(Clone, Debug)]
 enum Part {
     Cluster(u32),
     Patch(Patch),
@@ -140,7 +151,7 @@ impl Dicer {
         let keys: SmallVec<[Arc<Shape>; 1]> = keys.into_iter().collect();
         let rounding = 4.0 * f32::EPSILON * to_camera.w_axis.truncate().abs().max_element() as f32;
         Self {
-            clusters: Clusters::of(&keys),
+            clusters: OnceLock::new(),
             keys,
             to_camera,
             ruler: ruler.with_floor(rounding),
@@ -167,7 +178,7 @@ impl Dicer {
     }
 
     pub fn whole(&self) -> Piece {
-        self.cluster(self.clusters.as_ref().map_or(0, |clusters| clusters.root()))
+        self.cluster(self.clusters().map_or(0, |clusters| clusters.root()))
     }
 
     pub fn refine(&self, piece: &Piece, shader: &mut dyn Displace, scratch: &mut Scratch) -> Refined {

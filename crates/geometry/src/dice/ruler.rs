@@ -72,7 +72,10 @@ impl Ruler {
     pub fn uniform(step: f32) -> Self {
         let slopes = [Vec2::splat(-1e30), Vec2::splat(1e30)];
         let pixels = Vec2::splat(step.recip());
-        Self::new(Frustum { perspective: false, slopes, pixels, near: 0.0, lens_radius: 0.0, focal_distance: 1.0 }, 1.0)
+        Self::new(
+            Frustum { perspective: false, slopes, pixels, near: 0.0, lens_radius: 0.0, focal_distance: 1.0 },
+            1.0,
+        )
     }
 
     /// For rays, which come from all sides and shade where they hit. A smooth surface is cut only

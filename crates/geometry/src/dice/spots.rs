@@ -35,9 +35,10 @@ impl Strike {
 }
 
 impl Grid {
-    /// The place of each vertex. The grid must not be of facets or discs.
+    /// The place of each vertex. The grid must not be of facets.
     pub fn spots(&self) -> Vec<Spot> {
         let mut spots = Vec::with_capacity(self.positions[0].len());
+        spots.extend(self.sites.particles.iter().map(|&element| Spot { element, parameters: [0.0; 2] }));
         for span in &self.sites.spans {
             let parameters = self.sites.parameters_of(span).into_iter();
             spots.extend(parameters.map(|parameters| Spot { element: span.element, parameters }));
@@ -53,7 +54,8 @@ impl Grid {
 pub fn bilinear_parameters([a, b, c, d]: [DVec3; 4], point: DVec3) -> [f64; 2] {
     let solve = |u: DVec3, v: DVec3, offset: DVec3| {
         let normal = u.cross(v);
-        let step = DVec2::new(offset.cross(v).dot(normal), u.cross(offset).dot(normal)) / normal.length_squared();
+        let step =
+            DVec2::new(offset.cross(v).dot(normal), u.cross(offset).dot(normal)) / normal.length_squared();
         if step.is_finite() { step } else { DVec2::ZERO }
     };
     if c == d {
@@ -84,7 +86,10 @@ fn evaluate_bilinear([a, b, c, d]: [DVec3; 4], [u, v]: [f64; 2], tangents: bool,
     let (along_u, along_v) = (b - a + twist * v, c - a + twist * u);
     push(&mut out.position, a + (b - a) * u + along_v * v);
     let normal = if c == d { (b - a).cross(c - a) } else { along_u.cross(along_v) };
-    push(&mut out.normal, normal.try_normalize().unwrap_or_else(|| (d - a).cross(c - b).normalize_or(DVec3::Z)));
+    push(
+        &mut out.normal,
+        normal.try_normalize().unwrap_or_else(|| (d - a).cross(c - b).normalize_or(DVec3::Z)),
+    );
     if tangents {
         push(&mut out.u_tangent, along_u);
         push(&mut out.v_tangent, along_v);
@@ -166,9 +171,9 @@ impl Dicer {
         sites.push_lattice(element, steps);
     }
 
-    /// How far the points of a grid may lie from the triangles or chords that rays see.
-    pub fn sag(&self, sites: &Sites, point: Vec3) -> f32 {
-        let Form::Mesh(mesh) = &self.shape().form else { return self.ruler.step_at(point) };
+    /// How far the points of a grid may lie from the two triangles of their polygon.
+    pub fn warp(&self, sites: &Sites) -> f32 {
+        let Form::Mesh(mesh) = &self.shape().form else { return 0.0 };
         let lattices = sites.spans.iter().filter(|span| matches!(span.layout, Layout::Lattice(_)));
         lattices.map(|span| mesh.warp(span.element as usize)).fold(0.0, f32::max) * self.scale()
     }

@@ -1,0 +1,101 @@
+//! One thread's means of casting rays.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+use std::time::Instant;
+
+use fearless_simd::{Level, dispatch};
+use tomales_accel::Counts;
+use tomales_geometry::dice::Scratch;
+use tomales_hider::Subject;
+use tomales_shading::Workspace;
+
+use crate::search::{self, Goal, Search};
+use crate::{Arrival, Hit, Query, Tally, World};
+
+/// Shaders that it runs may cast rays through it in turn.
+pub struct Caster<'w> {
+    pub world: &'w World<'w>,
+    level: Level,
+    /// One set for each depth of ray that has been reached.
+    idle: RefCell<Vec<Box<Tools>>>,
+    /// Of the objects that were shaded last, each by its address and what it was made for.
+    pub(crate) subjects: RefCell<Vec<Option<(usize, Rc<Subject>)>>>,
+}
+
+#[derive(Default)]
+pub(crate) struct Tools {
+    pub workspace: Workspace,
+    pub dicing: Scratch,
+    pub tally: Tally,
+}
+
+impl<'w> Caster<'w> {
+    pub fn new(world: &'w World<'w>) -> Self {
+        Self { world, level: Level::new(), idle: RefCell::default(), subjects: RefCell::default() }
+    }
+
+    pub fn tally(&self) -> Tally {
+        let mut sum = Tally::default();
+        self.idle.borrow().iter().for_each(|tools| sum.add(&tools.tally));
+        sum
+    }
+
+    pub(crate) fn with_tools<T>(&self, work: impl FnOnce(&mut Tools) -> T) -> T {
+        let mut tools = self.idle.borrow_mut().pop().unwrap_or_default();
+        let result = work(&mut tools);
+        self.idle.borrow_mut().push(tools);
+        result
+    }
+
+    /// Runs a search for each of `rays`, which are indices of `queries` with the hit to go on from, if any.
+    pub(crate) fn search(
+        &self,
+        queries: &[Query],
+        rays: &mut dyn Iterator<Item = (usize, Option<&Hit<'w>>)>,
+        (goal, subset): (Goal, &str),
+        done: &mut dyn FnMut(usize, Option<Hit<'w>>, &[Hit<'w>]),
+    ) {
+        let Some(query) = queries.first() else { return };
+        let (world, root, start) = (self.world, self.world.root(), Instant::now());
+        self.with_tools(|tools| {
+            let mut counts = Counts::default();
+            let mut search = Search { world, tools, query, subset, goal, after: None, found: None, passed: Vec::new() };
+            for (index, after) in rays {
+                let mut ray = queries[index].ray;
+                ray.near = after.map_or(ray.near, |hit| hit.t);
+                (search.query, search.after) = (&queries[index], after.map(Hit::order));
+                search.tools.tally.rays[search.query.kind as usize] += 1;
+                let objects = &world.frame.scene.objects[..];
+                let _ = dispatch!(self.level, simd => search::group(simd, &mut search, objects, root, &mut ray, &mut counts));
+                done(index, search.found.take(), &search.passed);
+                search.passed.clear();
+            }
+            tools.tally.counts += counts;
+            tools.tally.searching += start.elapsed();
+        });
+    }
+
+    pub(crate) fn search_all(
+        &self,
+        queries: &[Query],
+        how: (Goal, &str),
+        done: &mut dyn FnMut(usize, Option<Hit<'w>>, &[Hit<'w>]),
+    ) {
+        self.search(queries, &mut (0..queries.len()).map(|index| (index, None)), how, done);
+    }
+
+    /// Appends the nearest hit of each query that has one, in order. `subset` holds rays to groups of objects.
+    pub fn nearest(&self, queries: &[Query], subset: &str, arrivals: &mut Vec<Arrival<'w>>) {
+        self.search_all(queries, (Goal::Nearest, subset), &mut |ray, hit, _| {
+            arrivals.extend(hit.map(|hit| Arrival { ray: ray as u32, hit }))
+        });
+    }
+
+    /// Tells `blocked` the index of each query that hits anything, with some hit of it.
+    pub fn occluded(&self, queries: &[Query], subset: &str, mut blocked: impl FnMut(usize, Hit<'w>)) {
+        self.search_all(queries, (Goal::Any, subset), &mut |ray, hit, _| {
+            hit.into_iter().for_each(|hit| blocked(ray, hit))
+        });
+    }
+}

@@ -1,0 +1,123 @@
+//! The geometry of one hit, without a batch or a shader.
+
+use glam::{Vec2, Vec3, Vec3A};
+use tomales_geometry::dice::{Spot, Strike};
+use tomales_geometry::{Class, Form, Shape, Variable};
+
+use crate::flat::Facet;
+use crate::member::Body;
+use crate::query::Place;
+use crate::{Departure, Hit, Query};
+
+/// In roundings of the coordinates: how far rays start from a surface, and how far an object may be out of place.
+pub(crate) const LIFT: f32 = 8.0 * f32::EPSILON;
+pub(crate) const TOLERANCE: f32 = 32.0 * f32::EPSILON;
+
+/// Where a ray meets a surface, in camera space at the ray's time.
+#[derive(Clone, Copy, Debug)]
+pub struct Contact {
+    pub position: Vec3A,
+    /// Its `smooth_normal` is the primitive's own `N` on polygons, turned to the front, and the true
+    /// normal on quadrics. On other surfaces it is that of a triangle: see [`Hit::is_diced`].
+    pub departure: Departure,
+}
+
+/// A variable of a flat shape at a point of one of its triangles.
+#[inline]
+fn interpolate<const N: usize>(
+    shape: &Shape,
+    variable: &Variable,
+    facet: Facet,
+    [u, v]: [f32; 2],
+) -> [f32; N] {
+    let corners = match &shape.form {
+        Form::Mesh(mesh) => mesh.corners(facet.face() as usize),
+        _ => tomales_geometry::Corners::WHOLE,
+    };
+    let [a, b, c, d] = match variable.class {
+        Class::Constant => [0; 4],
+        Class::Uniform => [corners.uniform; 4],
+        Class::Varying | Class::Vertex => corners.varying,
+        Class::FaceVarying | Class::FaceVertex => corners.face_varying,
+    };
+    let [a, b, c] = facet.pick([a, b, d, c]).map(|element| &variable.floats[N * element as usize..][..N]);
+    std::array::from_fn(|index| a[index] + (b[index] - a[index]) * u + (c[index] - a[index]) * v)
+}
+
+impl Hit<'_> {
+    /// Whether only [`crate::Caster::shade`] can give the true normal.
+    pub fn is_diced(&self) -> bool {
+        matches!(self.place, Place::Diced { .. })
+    }
+
+    /// A primitive variable of `N` floats, in object space, if the hit is on a polygon or a flat patch.
+    #[inline]
+    pub fn flat_variable<const N: usize>(&self, name: &str) -> Option<[f32; N]> {
+        let Place::Flat { facet, weights } = self.place else { return None };
+        let shape = &self.object.content.shapes()[0];
+        let is_wanted = |variable: &&Variable| {
+            &*variable.name == name && variable.floats.len() >= N && variable.width() == N
+        };
+        Some(interpolate(shape, shape.variables.iter().find(is_wanted)?, facet, weights))
+    }
+
+    /// The variable `st`, if the hit is on a polygon or a flat patch that has it.
+    #[inline]
+    pub fn flat_st(&self) -> Option<Vec2> {
+        self.flat_variable("st").map(Vec2::from)
+    }
+
+    #[inline]
+    pub fn contact(&self, query: &Query) -> Contact {
+        let mut departure = self.departure(query);
+        if let Some(carry) = self.member.carry(query.time) {
+            let turn = carry.matrix3.inverse().transpose();
+            [departure.normal, departure.smooth_normal] = [departure.normal, departure.smooth_normal]
+                .map(|normal| (turn * normal).normalize_or(normal));
+        }
+        Contact { position: query.ray.origin + query.ray.direction * self.t, departure }
+    }
+
+    /// In the pose in which the object is shaded.
+    #[inline]
+    pub(crate) fn departure(&self, query: &Query) -> Departure {
+        let (ray, member) = (&query.ray, self.member);
+        let facing = || -member.posed(ray, query.time).direction.normalize_or(Vec3A::Z);
+        let normal = self.front().and_then(Vec3A::try_normalize).unwrap_or_else(facing);
+        let given =
+            self.flat_variable("N").and_then(|given| member.normal_to_camera(given.into()).try_normalize());
+        let travelled = (ray.direction * self.t).abs() + ray.origin.abs();
+        let placed = if matches!(member.body, Body::Pooled) {
+            0.0
+        } else {
+            self.object.placement.to_camera.w_axis.truncate().abs().max_element() as f32
+        };
+        let lift = LIFT * (travelled.max_element() + placed);
+        Departure {
+            normal,
+            smooth_normal: given.map_or(normal, |given| given * 1_f32.copysign(given.dot(normal))),
+            lift,
+            tolerance: lift + TOLERANCE * member.magnitude,
+            identity: self.object.identity,
+            level: if let Place::Diced { level, .. } = self.place { level } else { 0 },
+        }
+    }
+
+    /// For the dicer, in the pose in which the object is shaded.
+    pub(crate) fn strike(&self, query: &Query) -> Strike {
+        let ray = self.member.posed(&query.ray, query.time);
+        let spot = match (self.place, &self.member.body) {
+            (Place::Diced { spot, .. } | Place::Strand { spot, .. }, _) => spot,
+            (Place::Quadric { point }, Body::Quadric(implicit)) => {
+                Spot { element: 0, parameters: implicit.parameters(point.as_dvec3()).map(|at| at.min(1.0)) }
+            }
+            _ => Spot { element: self.element(), parameters: [0.0; 2] },
+        };
+        Strike {
+            spot,
+            position: (ray.origin + ray.direction * self.t).into(),
+            direction: Vec3::from(ray.direction).normalize_or(Vec3::Z),
+            width: query.cone.width_at(self.t),
+        }
+    }
+}
