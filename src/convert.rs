@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tomales_diagnostics::{Diagnostic, Log};
-use tomales_formats::{Encoding, RibReader, RibWriter};
+use tomales_formats::{Encoding, RibWriter, SceneReader};
 use tomales_scene::ri::{Flow, Nowhere, Origin, Parameter, Parameters, Reader, Request, Sink, Source, Value};
 
 use crate::Status;
@@ -13,7 +13,7 @@ use crate::console::{Console, Verbosity};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A RIB file in any encoding, or `-` for standard input
+    /// A RIB file in any encoding, a Mitsuba scene, a model, or `-` for standard input
     #[arg(value_name = "IN")]
     input: PathBuf,
     /// The RIB file to write, or `-` for standard output
@@ -74,7 +74,7 @@ fn copy(
     // A writer breaks off only when it fails, and then `finish` says why.
     if signpost.is_none_or(|request| writer.request(request, &Nowhere).is_continue()) {
         let mut counted = Counted { writer: &mut writer, requests: 0 };
-        if RibReader.read(source, &mut counted, log).is_continue() && counted.requests == 0 {
+        if SceneReader.read(source, &mut counted, log).is_continue() && counted.requests == 0 {
             return Err(io::Error::other("the input holds no RIB requests"));
         }
     }

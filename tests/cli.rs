@@ -229,7 +229,7 @@ fn nothing_to_render_is_status_two() {
         ("missing.rib", "`missing.rib`"),
         (".", "."),
         ("empty.rib", "WorldBegin"),
-        ("model.obj", "only RIB"),
+        ("shader.sl", "not a scene"),
         ("a.rib --size 60000x60000 -o a.bmp", "size limit"),
         ("a.rib --size 99999x2", "image size limit"),
         ("a.rib --samples 0", "samples limit"),

@@ -12,6 +12,7 @@ pub struct Output {
     /// The channel that colours are divided by, if the format wants straight alpha.
     divisor: Option<usize>,
     exposure: Exposure,
+    srgb: bool,
     quantize: Quantize,
     left: i32,
     seed: u32,
@@ -49,6 +50,7 @@ impl Output {
             divisor: sources.iter().position(|&source| straight_alpha && source == Source::Alpha),
             channels: sources,
             exposure: Exposure { gamma, ..display.exposure },
+            srgb: display.srgb && gamma == 1.0 && sample != SampleType::F32,
             quantize,
             left: spec.crop.left,
             seed: spec.seed,
@@ -69,6 +71,9 @@ impl Output {
                 }
             }
             expose(self.exposure, &mut values[plane(channel)]);
+            if self.srgb {
+                values[plane(channel)].iter_mut().for_each(|color| *color = srgb(*color));
+            }
         }
         if self.quantize.one != 0.0 {
             let first_pixel = hash::combine(self.seed, y as u32).wrapping_add(self.left as u32);
@@ -86,6 +91,11 @@ fn expose(Exposure { gain, gamma }: Exposure, colors: &mut [f32]) {
     } else if gain != 1.0 {
         colors.iter_mut().for_each(|color| *color *= gain);
     }
+}
+
+#[inline(always)]
+fn srgb(linear: f32) -> f32 {
+    if linear <= 0.003_130_8 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 }
 }
 
 /// All channels of a pixel get the same dither, so grey stays grey and colour does not pass alpha.

@@ -93,6 +93,8 @@ pub struct Display {
     pub filter: Filter,
     /// Applies to red, green and blue.
     pub exposure: Exposure,
+    /// Whether a file of whole numbers gets the sRGB curve, unless the exposure has a gamma of its own.
+    pub srgb: bool,
     /// Applies to all channels; for a display of depth alone, this is the `"z"` quantiser.
     pub quantize: Quantize,
 }
@@ -106,6 +108,7 @@ impl Default for Display {
             channels: Channel::of_mode("rgba").unwrap_or_default(),
             filter: Filter::default(),
             exposure: Exposure::default(),
+            srgb: false,
             quantize: Quantize::default(),
         }
     }

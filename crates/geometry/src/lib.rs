@@ -10,6 +10,7 @@ mod implicit;
 mod levels;
 mod mesh;
 mod nurbs;
+pub mod packed;
 mod patch;
 mod points;
 mod polygon;

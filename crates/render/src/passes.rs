@@ -7,7 +7,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use tomales_diagnostics::{Diagnostic, Log};
-use tomales_formats::RibReader;
+use tomales_formats::{RibReader, SceneReader};
 use tomales_image::{file_name, find};
 use tomales_scene::ri::{Flow, Origin, Reader, Request, Sink, Source};
 
@@ -16,6 +16,9 @@ const MOST_BYTES: u64 = 16 << 20;
 
 /// The displays, by frame number and name, whose files the scene names as inputs.
 pub fn read_ahead(scene: &Path) -> HashSet<(Option<i32>, String)> {
+    if !SceneReader::is_rib(&scene.to_string_lossy()) {
+        return HashSet::new();
+    }
     // A pipe can be read only once.
     let is_small = scene.metadata().is_ok_and(|file| file.is_file() && file.len() <= MOST_BYTES);
     let Some(Ok(bytes)) = is_small.then(|| fs::read(scene)) else { return HashSet::new() };

@@ -16,7 +16,7 @@ use crate::{Cancel, Observer, Report, Session, passes};
 /// Archives, shaders and the split tree are walked recursively, each to a stated depth.
 const STACK_BYTES: usize = 64 << 20;
 /// Extensions of files that would give nothing but a flood of errors if read as RIB.
-const NOT_RIB: [&str; 8] = ["xml", "obj", "ply", "gltf", "glb", "las", "laz", "sl"];
+const NOT_RIB: [&str; 5] = ["gltf", "glb", "las", "laz", "sl"];
 
 #[derive(Clone, Default)]
 pub struct Settings {
@@ -64,10 +64,7 @@ impl Input {
                     .extension()
                     .is_some_and(|found| NOT_RIB.iter().any(|known| found.eq_ignore_ascii_case(known))) =>
             {
-                Err(Diagnostic::error(format!(
-                    "cannot render `{}`: only RIB scenes are supported",
-                    path.display()
-                )))
+                Err(Diagnostic::error(format!("cannot render `{}`: it is not a scene", path.display())))
             }
             Self::File(path) => Source::file(path)
                 .map_err(|cause| Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))),

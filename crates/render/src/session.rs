@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
 use tomales_diagnostics::Diagnostic;
-use tomales_formats::RibReader;
+use tomales_formats::SceneReader;
 use tomales_image::MapRequest;
 use tomales_scene::ri::{Flow, Nowhere, Request, RequestKind, Sink};
 use tomales_scene::{Context, Scene, Target};
@@ -37,7 +37,7 @@ impl<'a> Session<'a> {
         let (start, log) = (Instant::now(), renderer.log.clone());
         let job = Job::new(renderer, scene, Box::new(observer), cancel);
         let job = SharedJob(Arc::new(Mutex::new(job)), renderer.clone());
-        let (earlier_errors, reader) = (log.error_count(), Until(RibReader, cancel.clone()));
+        let (earlier_errors, reader) = (log.error_count(), Until(SceneReader, cancel.clone()));
         let context = Context::new(renderer.overrides(scene), reader, log, job.clone());
         Self { context, job, renderer: renderer.clone(), cancel: cancel.clone(), start, earlier_errors }
     }

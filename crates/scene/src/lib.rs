@@ -14,7 +14,7 @@ pub mod physical;
 mod rays;
 pub mod ri;
 mod scene;
-mod search;
+pub mod search;
 mod settings;
 mod shared;
 mod solid;

@@ -7,7 +7,7 @@ macro_rules! shaders {
 }
 
 const SHADERS: &[(&str, &str)] = shaders!(
-    constant matte metal shinymetal plastic paintedplastic defaultsurface null
+    constant matte metal shinymetal plastic paintedplastic defaultsurface null model
     ambientlight distantlight pointlight spotlight shadowspot shadowdistant shadowpoint arealight
     depthcue fog bumpy background clamptoalpha
     standin albedolight lightmeter

@@ -15,5 +15,7 @@ mod string;
 mod window;
 mod writer;
 
+pub(crate) use page::Page;
 pub use reader::RibReader;
+pub(crate) use reader::decompressed;
 pub use writer::{Encoding, RibWriter};

@@ -56,6 +56,11 @@ impl Page {
         Self { name, text: vec![b' '; size], end: start, skipped: 0, first, latest: Cell::new(first) }
     }
 
+    /// A page that holds all of a file.
+    pub fn whole(name: Arc<str>, text: Vec<u8>) -> Self {
+        Self { end: text.len(), text, ..Self::blank(name, 0, 0) }
+    }
+
     /// Moves the text to the front, over its first `count` bytes.
     pub fn drop_front(&mut self, count: usize) {
         self.first = Place { offset: 0, ..self.place(count) };

@@ -19,9 +19,9 @@ pub struct RibReader;
 
 impl Reader for RibReader {
     fn read(&self, source: Source<'_>, sink: &mut dyn Sink, log: &Log) -> Flow {
-        let Source { bytes, name, folder, parallel } = source;
+        let Source { bytes, name, folder, parallel, .. } = source;
         let stream = match decompressed(bytes) {
-            Ok(stream) => stream,
+            Ok((stream, _)) => stream,
             Err(error) => {
                 log.report(unreadable(&name, &error));
                 return sink.damaged();
@@ -47,12 +47,15 @@ impl Reader for RibReader {
     }
 }
 
-fn decompressed<'a>(mut bytes: Box<dyn Read + Send + 'a>) -> io::Result<Box<dyn Read + Send + 'a>> {
+type Bytes<'a> = Box<dyn Read + Send + 'a>;
+
+/// Also tells whether the bytes were compressed.
+pub fn decompressed(mut bytes: Bytes<'_>) -> io::Result<(Bytes<'_>, bool)> {
     let mut head = Vec::new();
     bytes.by_ref().take(2).read_to_end(&mut head)?;
     let is_gzip = head == [0x1f, 0x8b];
     let whole = Cursor::new(head).chain(bytes);
-    Ok(if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) })
+    Ok((if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) }, is_gzip))
 }
 
 fn deliver(batch: &mut Batch, folder: &Option<Arc<Path>>, sink: &mut dyn Sink, log: &Log) -> Flow {

@@ -113,7 +113,7 @@ impl Context<'_> {
         // Other threads may wait for this, so it must start no parallel work.
         let recording = kept.get_or_init(|| {
             let (source, mut recording) =
-                (Source { parallel: false, ..Source::file(&path)? }, Recording::default());
+                (Source { parallel: false, is_archive: true, ..Source::file(&path)? }, Recording::default());
             self.stopped |= self.session.reader.read(source, &mut recording, &self.session.log).is_break();
             Ok(recording)
         });
@@ -124,8 +124,10 @@ impl Context<'_> {
     pub(super) fn read_nested(&mut self, cost: usize, source: Source<'_>) -> Outcome {
         let (session, parallel) = (self.session.clone(), self.target.is_some());
         self.nested(cost, |context| {
-            context.stopped |=
-                session.reader.read(Source { parallel, ..source }, context, &session.log).is_break();
+            context.stopped |= session
+                .reader
+                .read(Source { parallel, is_archive: true, ..source }, context, &session.log)
+                .is_break();
             Ok(())
         })
     }

@@ -3,8 +3,8 @@
 use tomales_diagnostics::Diagnostic;
 
 use super::{Context, Outcome};
-use crate::condition;
 use crate::ri::Value;
+use crate::{Hider, condition};
 
 /// Where one conditional block stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -55,6 +55,9 @@ impl Context<'_> {
         let (attributes, options) = (&self.state.settings, &self.options.settings);
         match name.split_once(':') {
             None if name == "Frame" => self.frame.map(Value::Integer),
+            None if name == "Hider" => {
+                Some(Value::String(Hider::NAMES[self.tracing().hider.unwrap_or_default() as usize].into()))
+            }
             Some(("Attribute", name)) => attributes.get(name).cloned(),
             Some(("Option", name)) => options.get(name).cloned(),
             _ => attributes.get(name).or_else(|| options.get(name)).cloned(),

@@ -31,6 +31,8 @@ pub struct DisplayOptions {
     pub samples: [u32; 2],
     filter: Filter,
     exposure: Exposure,
+    /// `None` leaves it to the hider.
+    pub srgb: Option<bool>,
     /// By the type that `Quantize` gives: `rgba`, `z`, or the name of a variable.
     quantizers: HashMap<String, Quantize>,
     /// What `DisplayChannel` has declared, by name.
@@ -44,6 +46,7 @@ impl Default for DisplayOptions {
             samples: [2, 2],
             filter: Filter::default(),
             exposure: Exposure::default(),
+            srgb: None,
             quantizers: HashMap::new(),
             channels: HashMap::new(),
             requested: Vec::new(),
@@ -201,7 +204,7 @@ impl DisplayOptions {
         };
         let mut exposure = choices.exposure.unwrap_or(self.exposure);
         exposure.gain *= brightness;
-        Display { name, driver, channels, filter, exposure, quantize }
+        Display { name, driver, channels, filter, exposure, srgb: self.srgb == Some(true), quantize }
     }
 }
 

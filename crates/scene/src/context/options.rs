@@ -29,6 +29,7 @@ const KNOWN: &[&str] = &[
     "searchpath:home",
     "limits:bucketsize",
     "limits:texturememory",
+    "display:srgb",
     "shadow:bias",
     "shadow:bias0",
     "shadow:bias1",
@@ -154,6 +155,7 @@ impl Context<'_> {
             ("searchpath", "home") => {
                 self.home = Some(Path::new(value.text().ok_or_else(|| needs("a string"))?).into())
             }
+            ("display", "srgb") => options.displays.srgb = Some(value.flag().ok_or_else(|| needs("0 or 1"))?),
             ("limits", "bucketsize") => {
                 let width = value.float().ok_or_else(|| needs("two numbers"))?;
                 let size = [width, value.floats().get(1).copied().unwrap_or(width)];

@@ -1,6 +1,6 @@
 //! The camera's options, and the view that they come to once the defaults are filled in.
 
-use glam::{DMat4, DVec2, DVec3, DVec4, Vec3};
+use glam::{DMat4, DVec2, DVec3, DVec4, Vec2, Vec3};
 use tomales_diagnostics::Diagnostic;
 use tomales_film::FilmSpec;
 
@@ -25,6 +25,8 @@ pub struct ViewOptions {
     pub crop: [f32; 4],
     /// In degrees; `None` is orthographic.
     field_of_view: Option<f32>,
+    /// Zooms so that the picture just holds this many fields of view across and down.
+    fit: Option<DVec2>,
     /// The scale and offset that follow the projection.
     screen: [DVec2; 2],
     clipping: [f32; 2],
@@ -44,6 +46,7 @@ impl Default for ViewOptions {
             screen_window: None,
             crop: [0.0, 1.0, 0.0, 1.0],
             field_of_view: None,
+            fit: None,
             screen: [DVec2::ONE, DVec2::ZERO],
             clipping: [EPSILON, INFINITY],
             clipping_planes: Vec::new(),
@@ -98,6 +101,7 @@ impl ViewOptions {
 
         let zoom =
             self.field_of_view.map_or(1.0, |angle| (f64::from(angle) / 2.0).to_radians().tan().recip());
+        let zoom = zoom * self.fit.map_or(1.0, |fit| (DVec2::new(x, y) / fit).min_element());
         let projection =
             if self.field_of_view.is_some() { Projection::Perspective } else { Projection::Orthographic };
         let [near, far] = self.clipping;
@@ -202,17 +206,25 @@ impl Context<'_> {
     }
 
     fn projection(&mut self, name: Option<&str>, parameters: &Parameters) -> Outcome {
+        if self.world.is_none() {
+            let fit = parameters.get("fit").and_then(|fit| fit.floats().first_chunk().copied());
+            let fit = fit.map(|fit| Vec2::from(fit).abs().as_dvec2());
+            self.options().view.fit = fit.filter(|fit| fit.is_finite() && *fit != DVec2::ZERO);
+        }
         match name {
             Some(name @ ("perspective" | "PxrPerspective" | "PxrCamera")) => {
                 self.project(Some(parameters.float("fov").unwrap_or(90.0)))?;
                 // Pixar's cameras have many parameters of their own.
-                let stray = parameters.0.iter().find(|given| name == "perspective" && given.name() != "fov");
+                let stray = parameters
+                    .0
+                    .iter()
+                    .find(|given| name == "perspective" && !["fov", "fit"].contains(&given.name()));
                 stray.map_or(Ok(()), |stray| {
                     Err(Diagnostic::warning(format!(
                         "the projection parameter `{}` has no effect",
                         stray.name()
                     ))
-                    .with_note("a perspective projection takes only `fov`"))
+                    .with_note("a perspective projection takes only `fov` and `fit`"))
                 })
             }
             Some("orthographic" | "PxrOrthographic") => self.project(None),

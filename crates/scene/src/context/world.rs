@@ -161,6 +161,10 @@ impl Context<'_> {
         let crop = FilmSpec::crop_pixels(resolution, crop);
         require(!crop.is_empty(), || "the crop window holds no pixel".into())?;
         let brightness = overrides.and_then(|given| given.brightness).unwrap_or(1.0);
+        let mut displays = options.displays.resolve(&stage.outputs, brightness);
+        if self.tracing().hider == Some(crate::Hider::Path) && options.displays.srgb.is_none() {
+            displays.iter_mut().for_each(|display| display.srgb = true);
+        }
         Ok(FilmSpec {
             resolution,
             pixel_aspect: if overrides.is_some_and(|given| given.resolution.is_some()) {
@@ -172,7 +176,7 @@ impl Context<'_> {
             samples,
             depth_filter: options.depth_filter,
             extra_floats: stage.outputs.iter().map(|output| output.element.components()).sum(),
-            displays: options.displays.resolve(&stage.outputs, brightness),
+            displays,
             view: tomales_film::View {
                 world_to_camera: world_to_camera.as_mat4(),
                 world_to_screen: (stage.view.to_window([-1.0, 1.0, -1.0, 1.0]) * world_to_camera).as_mat4(),

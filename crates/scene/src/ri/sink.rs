@@ -60,13 +60,17 @@ pub struct Source<'a> {
     pub folder: Option<Arc<Path>>,
     /// Whether reading may use other threads. It may not inside a hider's worker.
     pub parallel: bool,
+    /// How many bytes there are, if that is known.
+    pub length: Option<u64>,
+    /// A model gets a camera and lights of its own unless it is an archive.
+    pub is_archive: bool,
 }
 
 impl Source<'static> {
     pub fn file(path: &Path) -> std::io::Result<Self> {
-        let bytes = Box::new(std::fs::File::open(path)?);
-        let name = path.to_string_lossy().into();
-        Ok(Self { bytes, name, folder: path.parent().map(Arc::from), parallel: true })
+        let file = std::fs::File::open(path)?;
+        let length = Some(file.metadata()?).filter(|file| file.is_file()).map(|file| file.len());
+        Ok(Self { folder: path.parent().map(Arc::from), length, ..Self::new(&path.to_string_lossy(), file) })
     }
 
     pub fn standard_input() -> Self {
@@ -76,7 +80,8 @@ impl Source<'static> {
 
 impl<'a> Source<'a> {
     pub fn new(name: &str, bytes: impl Read + Send + 'a) -> Self {
-        Self { bytes: Box::new(bytes), name: name.into(), folder: None, parallel: true }
+        let (bytes, name) = (Box::new(bytes), name.into());
+        Self { bytes, name, folder: None, parallel: true, length: None, is_archive: false }
     }
 }
 

@@ -1,0 +1,121 @@
+//! Model files. Each reader makes a [`Model`], which becomes an archive's requests or a whole scene's.
+
+mod material;
+mod mesh;
+mod mtl;
+mod obj;
+mod ply;
+mod stage;
+
+use std::rc::Rc;
+
+use glam::{DMat4, DVec3};
+use tomales_diagnostics::Log;
+use tomales_scene::ri::{Handle, Request, Source};
+
+use self::material::Material;
+pub use self::material::full_name;
+pub use self::mesh::{Class, Mesh, Values};
+use crate::script::Script;
+use crate::stream::{Fallible, Stream, unreadable};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Format {
+    Obj,
+    Ply,
+}
+
+#[derive(Default)]
+pub struct Model {
+    parts: Vec<Part>,
+    /// For each part, everywhere that it stands.
+    placements: Vec<Vec<DMat4>>,
+    /// What the model's coordinates are measured from.
+    origin: DVec3,
+    /// `None` if the format does not say.
+    up: Option<DVec3>,
+}
+
+struct Part {
+    mesh: Mesh,
+    material: Option<Rc<Material>>,
+}
+
+impl Format {
+    pub fn with_extension(extension: &str) -> Option<Self> {
+        match extension {
+            "obj" => Some(Self::Obj),
+            "ply" => Some(Self::Ply),
+            _ => None,
+        }
+    }
+
+    pub fn read(self, source: Source<'_>, log: &Log) -> Fallible<Script> {
+        let (name, is_archive) = (source.name.clone(), source.is_archive);
+        let stream = Stream::new(source)?;
+        let model = match self {
+            Self::Obj => obj::read(stream, log)?,
+            Self::Ply => ply::read(stream, log)?,
+        };
+        if model.parts.is_empty() {
+            return Err(unreadable(&name, "it holds no faces and no points"));
+        }
+        if !is_archive {
+            return stage::around(model).ok_or_else(|| unreadable(&name, "its coordinates are too large"));
+        }
+        let mut script = Script::default();
+        script.block(|script| {
+            script.transform(DMat4::from_translation(model.origin));
+            model.write(&name, script);
+        });
+        Ok(script)
+    }
+
+    /// All the faces of a file as one mesh, and what its coordinates are measured from.
+    pub fn read_mesh(self, source: Source<'_>, log: &Log) -> Fallible<(Mesh, DVec3)> {
+        let (name, stream) = (source.name.clone(), Stream::new(source)?);
+        let mut model =
+            if self == Self::Obj { obj::read_plain(stream, log)? } else { ply::read(stream, log)? };
+        let mesh = model.parts.pop().map(|part| part.mesh).filter(|mesh| !mesh.is_cloud());
+        Ok((mesh.ok_or_else(|| unreadable(&name, "it holds no faces"))?, model.origin))
+    }
+}
+
+impl Model {
+    fn of_mesh(mesh: Mesh, material: Option<Material>) -> Self {
+        let mut model = Self::default();
+        model.add(Part { mesh, material: material.map(Rc::new) }, vec![DMat4::IDENTITY]);
+        model
+    }
+
+    fn add(&mut self, part: Part, placements: Vec<DMat4>) {
+        if !part.mesh.positions.is_empty() && !placements.is_empty() {
+            self.parts.push(part);
+            self.placements.push(placements);
+        }
+    }
+
+    /// Adds the requests for the model, as measured from its origin.
+    fn write(self, name: &str, script: &mut Script) {
+        for (Part { mut mesh, material }, placements) in self.parts.into_iter().zip(self.placements) {
+            script.block(|script| {
+                if let Some(material) = material {
+                    material.apply(&mut mesh, script);
+                }
+                if let [only] = placements[..] {
+                    script.transform(only);
+                    return script.push(mesh.into_request());
+                }
+                let handle = Handle::Name(format!("part of {name}"));
+                script.push(Request::ObjectBegin { handle: handle.clone() });
+                script.0.extend([mesh.into_request(), Request::ObjectEnd]);
+                for placement in placements {
+                    script.block(|script| {
+                        script.transform(placement);
+                        script.push(Request::ObjectInstance { handle: handle.clone() });
+                    });
+                }
+            });
+        }
+    }
+}
