@@ -7,6 +7,9 @@ float textureinfo(string map, name; ...any);
 string shadername();
 string shadername(string kind);
 
+/* Whether a light is being run for a point on its own surface. */
+float isarealight();
+
 color ambient();
 
 /* What is left of the current light after a switch such as `__nondiffuse`. */

@@ -21,7 +21,7 @@ macro_rules! prelude {
 const LAYERS: [&str; 3] = [
     prelude!("mathematics", "geometry", "lighting"),
     prelude!("patterns", "optics", "color"),
-    prelude!("maps", "rays"),
+    prelude!("fans", "maps", "rays"),
 ];
 
 /// The outcome of compiling one file.

@@ -7,7 +7,7 @@ use glam::{Mat4, Vec3};
 use tomales_diagnostics::{Diagnostic, nearest};
 
 use crate::strings::Strings;
-use crate::{Parameter, Shader, Type, Value, limits};
+use crate::{Casting, Parameter, Shader, Type, Value, limits};
 
 #[derive(Clone, Debug)]
 pub struct Instance {
@@ -15,11 +15,13 @@ pub struct Instance {
     shader_to_camera: Mat4,
     /// Values in camera space, each behind the index of its parameter, in order of index.
     values: Vec<(usize, Value)>,
+    /// Of a light.
+    pub casting: Casting,
 }
 
 impl Instance {
     pub fn new(shader: Arc<Shader>, shader_to_camera: Mat4) -> Self {
-        Self { shader, shader_to_camera, values: Vec::new() }
+        Self { shader, shader_to_camera, values: Vec::new(), casting: Casting::default() }
     }
 
     pub fn shader(&self) -> &Arc<Shader> {

@@ -12,6 +12,7 @@
 mod batch;
 mod check;
 mod compiler;
+mod emitter;
 mod imager;
 mod instance;
 mod library;
@@ -30,6 +31,7 @@ mod types;
 
 pub use batch::{Axis, Batch, Filled, Input, Needs, Plane, Uses, stride};
 pub use compiler::{Compiled, Compiler};
+pub use emitter::{Casting, Emitter};
 pub use imager::{Imager, Pixels};
 pub use instance::Instance;
 pub use library::Library;

@@ -50,6 +50,9 @@ pub struct Look {
     pub surface: Arc<Instance>,
     pub displacement: Option<Arc<Instance>>,
     pub atmosphere: Option<Arc<Instance>>,
+    /// The volumes that the surface's traced rays cross, against its normal and along it.
+    pub interior: Option<Arc<Instance>>,
+    pub exterior: Option<Arc<Instance>>,
     pub lights: Vec<Arc<Instance>>,
     /// The shape's primitive variables; [`crate::Input::Variable`] indexes this list.
     pub variables: Vec<Variable>,
@@ -60,7 +63,17 @@ pub struct Look {
 impl Look {
     pub fn new(surface: Arc<Instance>) -> Self {
         let (displacement, atmosphere, lights, variables, attributes, spaces) = Default::default();
-        Self { surface, displacement, atmosphere, lights, variables, attributes, spaces }
+        Self {
+            surface,
+            displacement,
+            atmosphere,
+            interior: None,
+            exterior: None,
+            lights,
+            variables,
+            attributes,
+            spaces,
+        }
     }
 
     /// The instances whose numbers a material holds, in their order there.
@@ -69,6 +82,8 @@ impl Look {
             (Role::Surface, Some(&self.surface)),
             (Role::Displacement, self.displacement.as_ref()),
             (Role::Atmosphere, self.atmosphere.as_ref()),
+            (Role::Interior, self.interior.as_ref()),
+            (Role::Exterior, self.exterior.as_ref()),
         ];
         all.into_iter().filter_map(|(role, instance)| Some((role, &**instance?)))
     }
@@ -128,6 +143,7 @@ impl FamilyKey {
         let mut structure = vec![Arc::as_ptr(&look.spaces).addr(), look.lights.len()];
         structure.extend(look.lights.iter().map(|light| Arc::as_ptr(light).addr()));
         structure.push(if look.attributes.is_empty() { 0 } else { Arc::as_ptr(&look.attributes).addr() });
+        structure.extend([&look.interior, &look.exterior].map(|volume| usize::from(volume.is_some())));
         for (_, instance) in look.own_instances() {
             structure.extend([Arc::as_ptr(instance.shader()).addr(), instance.places().count()]);
             structure.extend(instance.places().flat_map(|(index, place)| [index, place.end]));

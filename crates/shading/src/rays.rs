@@ -34,7 +34,7 @@ pub struct Rays<'a> {
     pub far: &'a [f32],
     /// The half-angle of the cone that each ray stands for, beyond its point's own footprint.
     pub spreads: &'a [f32],
-    /// The share in its point's colour of what each ray finds; 1 if that is not known.
+    /// The share in its point's colour of the call that casts each ray; 1 if that is not known.
     pub weights: &'a [f32],
     /// Replaces `Attribute "trace" "bias"`.
     pub bias: Option<f32>,

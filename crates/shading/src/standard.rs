@@ -8,6 +8,7 @@ macro_rules! shaders {
 
 const SHADERS: &[(&str, &str)] = shaders!(
     constant matte metal shinymetal plastic paintedplastic defaultsurface null model
+    glass mirror checkerboard
     ambientlight distantlight pointlight spotlight shadowspot shadowdistant shadowpoint arealight
     depthcue fog bumpy background clamptoalpha
     standin albedolight lightmeter

@@ -41,6 +41,7 @@ const KNOWN: &[&str] = &[
     "trimcurve:sense",
     "light:shadows",
     "light:shadow",
+    "light:nsamples",
 ];
 
 /// The words for the shadow that an object casts.
@@ -127,7 +128,6 @@ impl Context<'_> {
         let number = || value.float().ok_or_else(|| needs("a number"));
         let text = || value.text().ok_or_else(|| needs("a string"));
         let flag = || value.flag().ok_or_else(|| needs("0 or 1"));
-        let mut outcome = Ok(());
         match (category, name) {
             ("identifier", "name") => self.attributes().name = Some(text()?.into()),
             ("displacementbound", "sphere") | ("bound", "displacement") => {
@@ -187,16 +187,12 @@ impl Context<'_> {
                 let senses = [("inside", TrimSense::Inside), ("outside", TrimSense::Outside)];
                 Arc::make_mut(&mut self.state.modelling).trim_sense = choose("trim sense", text()?, &senses)?;
             }
-            ("light", "shadows" | "shadow") if flag()? => {
-                let message = "this light asks for ray-traced shadows, which the Reyes hider does not cast";
-                outcome =
-                    Err(Diagnostic::warning(message).with_note("a shadow map and `shadowspot` give shadows"));
-            }
+            ("light", "shadow") => self.state.settings.set("light:shadows", value.clone()),
             _ => {}
         }
         let name = format!("{category}:{name}");
         self.state.settings.set(&name, parameter.value);
-        outcome.and(self.check_spelling("attribute", &name, KNOWN))
+        self.check_spelling("attribute", &name, KNOWN)
     }
 
     /// Each object measures the unit of the bound's space for itself.

@@ -98,8 +98,11 @@ impl Context<'_> {
             }
             Atmosphere { name, parameters } => self.set_shader(Kind::Volume, &name, parameters, origin),
             Imager { name, parameters } => self.set_shader(Kind::Imager, &name, parameters, origin),
+            Interior { name, parameters } | Exterior { name, parameters } => {
+                self.set_volume(kind, &name, parameters, origin)
+            }
             LightSource { name, handle_and_parameters } | AreaLightSource { name, handle_and_parameters } => {
-                self.add_light(&name, handle_and_parameters, origin)
+                self.add_light(kind, &name, handle_and_parameters, origin)
             }
             Bxdf { kind, parameters, .. } => self.set_bxdf(&kind, &parameters, origin),
             Pattern { kind, name, parameters } => self.add_pattern(&kind, name, parameters, origin),
@@ -135,10 +138,10 @@ fn pass_over(kind: RequestKind) -> Outcome {
     use RequestKind::*;
     let name = kind.name();
     match kind {
-        Bound | Interior | Exterior | VPInterior => Ok(()),
+        Bound | VPInterior => Ok(()),
         Displace | Shader | ShaderLayer | VPSurface | VPAtmosphere | Volume | Deformation => {
             Err(Diagnostic::error(format!("`{name}` is not supported, so the picture lacks its effect"))
-                .with_note("the shaders that run are those of Surface, Displacement, LightSource, Atmosphere and Imager"))
+                .with_note("the shaders that run are those of Surface, Displacement, LightSource, Atmosphere, Interior, Exterior and Imager"))
         }
         _ => Err(Diagnostic::warning(format!("`{name}` is not supported and is passed over"))),
     }

@@ -17,13 +17,17 @@ pub struct Shaders {
     pub surface: Option<Shared<Instance>>,
     pub displacement: Option<Shared<Instance>>,
     pub atmosphere: Option<Shared<Instance>>,
+    pub interior: Option<Shared<Instance>>,
+    pub exterior: Option<Shared<Instance>>,
     pub lights: Vec<Shared<Instance>>,
     pub spaces: Shared<Spaces>,
 }
 
 impl Shaders {
     fn query_attributes(&self) -> bool {
-        let instances = [&self.surface, &self.displacement, &self.atmosphere].into_iter().flatten();
+        let instances = [&self.surface, &self.displacement, &self.atmosphere, &self.interior, &self.exterior]
+            .into_iter()
+            .flatten();
         instances.chain(&self.lights).any(|instance| instance.0.shader().queries_attributes())
     }
 }
@@ -79,6 +83,8 @@ impl Key {
             surface: self.shaders.surface.as_ref().map_or_else(|| library.default_surface(), instance),
             displacement: self.shaders.displacement.as_ref().map(instance),
             atmosphere: self.shaders.atmosphere.as_ref().map(instance),
+            interior: self.shaders.interior.as_ref().map(instance),
+            exterior: self.shaders.exterior.as_ref().map(instance),
             lights: self.shaders.lights.iter().map(instance).collect(),
             variables: self.layout.clone(),
             attributes: Arc::new(self.settings.as_ref().map(Settings::facts).unwrap_or_default()),

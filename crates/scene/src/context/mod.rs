@@ -3,6 +3,7 @@
 //! A request that is at fault is reported and left out, and the rest of the scene still renders.
 
 mod archives;
+mod area_lights;
 mod attributes;
 mod blobbies;
 mod blocks;

@@ -107,7 +107,7 @@ impl Context<'_> {
             self.make_physical()?;
         }
         let attributes = self.attributes_at(&placement)?;
-        Ok(Some(Object {
+        let mut object = Object {
             identity,
             reversed: self.state.inside_out != mirrors(&placement.to_camera),
             material: self.material(content.shapes().first().map_or(&[], |shape| &shape.variables))?,
@@ -116,7 +116,9 @@ impl Context<'_> {
             attributes,
             presence,
             solid: self.lineage.solid.clone().or_else(|| self.solids.place()),
-        }))
+        };
+        self.add_to_area_light(&mut object);
+        Ok(Some(object))
     }
 
     /// In a transition, the finer level has the numbers below a threshold and the coarser the rest.

@@ -7,7 +7,7 @@ use tomales_diagnostics::Diagnostic;
 use tomales_shading::{Instance, Kind, Type, Value as ShaderValue};
 
 use super::{Context, Outcome, require};
-use crate::ri::{Handle, Origin, Parameter, Parameters};
+use crate::ri::{Handle, Origin, Parameter, Parameters, RequestKind};
 use crate::search;
 use crate::settings::fact;
 use crate::shared::Shared;
@@ -43,13 +43,40 @@ impl Context<'_> {
         made.map(drop)
     }
 
+    /// `Interior` or `Exterior`.
+    pub(super) fn set_volume(
+        &mut self,
+        request: RequestKind,
+        name: &str,
+        parameters: Parameters,
+        origin: &dyn Origin,
+    ) -> Outcome {
+        let made = self.instantiate(Kind::Volume, name, parameters, origin);
+        let shaders = Arc::make_mut(&mut self.state.shaders);
+        let volume =
+            if request == RequestKind::Interior { &mut shaders.interior } else { &mut shaders.exterior };
+        *volume = made.as_ref().ok().cloned().flatten().map(Shared);
+        made.map(drop)
+    }
+
+    /// `LightSource` or `AreaLightSource`.
     pub(super) fn add_light(
         &mut self,
+        request: RequestKind,
         name: &str,
         (handle, parameters): (Handle, Parameters),
         origin: &dyn Origin,
     ) -> Outcome {
-        let made = self.instantiate(Kind::Light, name, parameters, origin);
+        let mut made = self.instantiate(Kind::Light, name, parameters, origin);
+        let is_area = request == RequestKind::AreaLightSource;
+        let mut emitter = None;
+        if let Ok(Some(light)) = &mut made {
+            Arc::make_mut(light).casting = self.casting(is_area, origin);
+            emitter.clone_from(&light.casting.emitter);
+        }
+        if is_area {
+            self.state.area_light = emitter;
+        }
         Arc::make_mut(&mut self.names.lights).insert(handle, made.as_ref().ok().cloned().flatten());
         Arc::make_mut(&mut self.state.shaders).lights.extend(made?.map(Shared));
         self.choose_stand_in()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use glam::DVec3;
-use tomales_shading::Instance;
+use tomales_shading::{Emitter, Instance};
 
 use super::materials::Shaders;
 use super::primitives::Modelling;
@@ -24,6 +24,8 @@ pub struct State {
     pub shaders: Arc<Shaders>,
     /// Whether a `Bxdf` has replaced the `Surface`.
     pub has_bxdf: bool,
+    /// The area light that primitives become part of.
+    pub area_light: Option<Arc<Emitter>>,
     pub modelling: Arc<Modelling>,
     pub settings: Settings,
     /// Whether primitives have the opposite handedness to their coordinate system.
@@ -49,6 +51,7 @@ impl Default for State {
             attributes: Arc::default(),
             shaders: Arc::default(),
             has_bxdf: false,
+            area_light: None,
             modelling: Arc::default(),
             settings,
             inside_out: false,

@@ -47,7 +47,7 @@ impl Context<'_> {
         self.begin_block(BlockKind::World)?;
         self.state.base = Arc::new(self.state.space.transform_mut().clone());
         self.world = Some(World { to_camera: self.state.base.clone(), stage: None });
-        self.lineage = Lineage::default();
+        (self.lineage, self.state.area_light) = (Lineage::default(), None);
         Ok(())
     }
 

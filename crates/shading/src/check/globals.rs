@@ -15,6 +15,8 @@ pub enum Global {
     Alpha,
     Pi,
     Ncomps,
+    Ng,
+    I,
 }
 
 pub struct Definition {
@@ -44,8 +46,8 @@ pub const GLOBALS: [Definition; 28] = [
     global("PI", Type::Float, None),
     global("ncomps", Type::Float, None),
     global("Ng", Type::Normal, Some(Input::Ng)),
-    global("Ns", Type::Normal, Some(Input::N)),
     global("I", Type::Vector, Some(Input::I)),
+    global("Ns", Type::Normal, Some(Input::N)),
     global("E", Type::Point, Some(Input::E)),
     global("u", Type::Float, Some(Input::U)),
     global("v", Type::Float, Some(Input::V)),

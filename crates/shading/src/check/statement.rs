@@ -190,21 +190,53 @@ impl Checker<'_> {
         Ok(Statement::Emit(Box::new(Emission { position, cone, body })))
     }
 
-    /// No ray is traced, so every ray misses: this is a loop over the `else` statement.
-    fn gather(&mut self, written: &Construct, arguments: Vec<Expression>) -> Result<Statement, Fault> {
+    /// A loop that casts one ray of a fan at a time. A name with a colon asks for a value of the hit.
+    fn gather(&mut self, written: &Construct, mut arguments: Vec<Expression>) -> Result<Statement, Fault> {
+        const FIXED: usize = 5;
         let span = written.name.span;
-        let initial = Some(self.call("__gather", arguments, span)?);
-        self.loop_body(&written.body, false);
-        let body = written.otherwise.as_ref().map_or(Statement::NOTHING, |miss| self.loop_body(miss, false));
-        let variable = self.new_variable();
+        let mut outputs = Vec::new();
+        for pair in arguments.split_off(FIXED.min(arguments.len())).chunks(2) {
+            match pair {
+                [Expression { form: Form::Text(name), .. }, variable] if name.contains(':') => {
+                    if variable.variable().is_none() {
+                        return Err(variable
+                            .span
+                            .error("`gather` writes to this argument, so it must be a variable"));
+                    }
+                    outputs.extend_from_slice(pair);
+                }
+                _ => arguments.extend_from_slice(pair),
+            }
+        }
+        let mut statements = Vec::new();
+        let mut declare = |checker: &mut Self, initial: Expression| {
+            let (name, variable, shape) = (written.name.text.clone(), checker.new_variable(), initial.shape);
+            let initial = Some(initial);
+            statements.push(Statement::Declare(Declaration {
+                name,
+                variable,
+                shape,
+                output: false,
+                initial,
+            }));
+            Expression::new(Form::Variable(variable), shape, span)
+        };
+        let fan = self.call("__gather", arguments, span).map_err(|_| {
+            span.error("`gather` takes a category, a point, a direction, an angle and a number of samples")
+                .with_note("pairs of a name and a value may follow")
+        })?;
+        let fan = declare(self, fan);
+        let count = self.call("__gather_count", vec![fan.clone()], span)?;
+        let (count, index) = (declare(self, count), declare(self, Expression::number(0.0, span)));
+        outputs.insert(0, self.call("__single", vec![fan, index.clone()], span)?);
+        let hit = self.call("__hit", outputs, span)?;
+        let miss = written.otherwise.as_ref().map_or(Statement::NOTHING, |miss| self.loop_body(miss, false));
+        let body = Statement::If(hit, Box::new([self.loop_body(&written.body, false), miss]));
         let float = |form| Expression::new(form, Shape::FLOAT, span);
-        let [left, one] = [Form::Variable(variable), Form::Number(1.0)].map(|form| Box::new(float(form)));
-        let condition = float(Form::Binary(Operator::GreaterOrEqual, left.clone(), one.clone()));
-        let step = Some(float(Form::Assign(Some(Operator::Subtract), left, one)));
-        let name = written.name.text.clone();
-        Ok(Statement::Block(vec![
-            Statement::Declare(Declaration { name, variable, shape: Shape::FLOAT, output: false, initial }),
-            Statement::Loop(Box::new(Loop { condition, step, body })),
-        ]))
+        let [index, count, one] = [index, count, Expression::number(1.0, span)].map(Box::new);
+        let condition = float(Form::Binary(Operator::Less, index.clone(), count));
+        let step = Some(float(Form::Assign(Some(Operator::Add), index, one)));
+        statements.push(Statement::Loop(Box::new(Loop { condition, step, body })));
+        Ok(Statement::Block(statements))
     }
 }

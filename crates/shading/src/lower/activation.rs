@@ -16,6 +16,8 @@ pub enum Role {
     Surface,
     Displacement,
     Atmosphere,
+    Interior,
+    Exterior,
     Light(usize),
 }
 
@@ -25,13 +27,19 @@ pub(super) struct Activation<'a> {
     pub instance: &'a Instance,
     /// The slots of each variable that is in scope.
     pub places: Vec<Range<usize>>,
-    /// In a light, two slots of masks: where it has shone, and where it has shown a direction.
+    /// In a light, three slots of masks: where it has shone, where it has shown a direction, and where
+    /// it has shone from infinitely far away.
     pub emission: Option<usize>,
+    /// Whether this is a light at a point of its own surface.
+    pub is_area: bool,
+    /// Whether the shader has so far read a shadow map or cast a transmission ray.
+    pub casts_shadows: bool,
 }
 
 impl<'a> Activation<'a> {
     pub fn new(role: Role, instance: &'a Instance) -> Self {
-        Self { role, instance, places: vec![0..0; instance.shader().code.variable_count], emission: None }
+        let places = vec![0..0; instance.shader().code.variable_count];
+        Self { role, instance, places, emission: None, is_area: false, casts_shadows: false }
     }
 
     pub fn shader(&self) -> &'a Shader {

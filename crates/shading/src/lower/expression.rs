@@ -6,7 +6,7 @@ use smallvec::smallvec;
 
 use super::Lowering;
 use crate::Type;
-use crate::check::typed::{Call, Expression, Form, Shape};
+use crate::check::typed::{Call, Expression, Form, Function, Shape};
 use crate::program::{Id, Ids, Lane};
 use crate::syntax::tree::Operator;
 
@@ -213,26 +213,39 @@ impl Lowering<'_> {
         }
     }
 
+    fn named_argument(&mut self, function: &Function, index: usize, value: &Expression) -> Storage {
+        if function.parameters[index].output {
+            self.storage(value)
+        } else {
+            Storage::Temporary(self.evaluate(value))
+        }
+    }
+
     /// Inlines a call. Arguments are passed by reference.
     fn call(&mut self, call: &Call) -> Ids {
         let function = &self.activation.shader().code.functions[call.function];
         let arguments: Vec<_> = call.arguments.iter().map(|argument| self.storage(argument)).collect();
         let Some(body) = &function.body else { return self.intrinsic(function, call, &arguments) };
-        let named: Vec<_> = call.named.iter().map(|(index, value)| (*index, self.evaluate(value))).collect();
+        let named: Vec<_> = call
+            .named
+            .iter()
+            .map(|(index, value)| (*index, self.named_argument(function, *index, value)))
+            .collect();
         let height = self.state.slots.len();
         let mut copies = Vec::new();
         for (index, parameter) in function.parameters.iter().enumerate() {
-            let values = match (arguments.get(index), named.iter().rfind(|(named, _)| *named == index)) {
-                (Some(Storage::Slots(slots)), _) => {
+            let given =
+                arguments.get(index).or_else(|| Some(&named.iter().rfind(|(named, _)| *named == index)?.1));
+            let values = match given {
+                Some(Storage::Slots(slots)) => {
                     self.activation.places[parameter.variable] = slots.clone();
                     continue;
                 }
-                (Some(storage), _) => self.load(storage),
-                (None, Some((_, values))) => values.clone(),
-                (None, None) => self.initial_value(parameter),
+                Some(storage) => self.load(storage),
+                None => self.initial_value(parameter),
             };
             self.bind(parameter, &values);
-            copies.extend(arguments.get(index).map(|storage| (storage, parameter.variable, values)));
+            copies.extend(given.map(|storage| (storage, parameter.variable, values)));
         }
         let result = self.run_body(body, function.returns.width());
         for (storage, variable, before) in copies {

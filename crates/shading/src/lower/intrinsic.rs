@@ -34,7 +34,12 @@ impl Lowering<'_> {
             return self.graph.each(lane, &arguments);
         }
         let all = arguments.concat();
+        if let Some(mut results) = self.ray_intrinsic(name, &all) {
+            results.resize(width, Id::ZERO);
+            return results;
+        }
         match name {
+            "__hit" => smallvec![self.gather(call, storages, &arguments)],
             "min" => self.reduce(Operation::Lane(Lane::Min), &all, width),
             "max" => self.reduce(Operation::Lane(Lane::Max), &all, width),
             "concat" => self.reduce(Operation::Service(Service::Concat), &all, width),
@@ -131,6 +136,7 @@ impl Lowering<'_> {
         if arguments[0] == Id::ZERO {
             return smallvec![arguments[2]; width];
         }
+        self.activation.casts_shadows |= map == Map::Shadow;
         let operands = [&[self.reached()], arguments].concat();
         self.graph.apply(Operation::Lookup(map), &operands, width)
     }

@@ -1,7 +1,8 @@
 //! Light loops. Each light is inlined once for each position that is lit, and the body of
-//! `illuminance` once for each light.
+//! `illuminance` once for each light. An area light counts as one light for each of its samples.
 
 use std::f32::consts::{FRAC_PI_2, PI};
+use std::sync::Arc;
 
 use smallvec::smallvec;
 
@@ -10,11 +11,14 @@ use super::activation::Role;
 use super::flow::Exit;
 use crate::check::globals::Global;
 use crate::check::typed::{Cone, Emission, Illuminance};
+use crate::machine::GOLDEN;
 use crate::program::{Id, Ids, Lane, Operation, Service};
+use crate::{Emitter, Input};
 
 /// What one light gives to one position.
 pub(super) struct Shining {
     pub light: usize,
+    sample: usize,
     position: Ids,
     /// `L`, towards the light.
     direction: Ids,
@@ -24,40 +28,86 @@ pub(super) struct Shining {
     lit: Id,
     /// Where one was run at all. Elsewhere the light is ambient.
     directed: Id,
+    /// Where the light comes from infinitely far away.
+    pub distant: Id,
     pub parameters: Vec<Ids>,
 }
 
-impl Lowering<'_> {
-    /// The number of lights that the current shader sees.
-    fn light_count(&self) -> usize {
-        if matches!(self.activation.role, Role::Light(_)) { 0 } else { self.recipe.look.lights.len() }
+impl<'a> Lowering<'a> {
+    /// The surface of a light, if it has one.
+    fn emitter(&self, light: usize) -> Option<&'a Arc<Emitter>> {
+        self.recipe.look.lights[light].casting.emitter.as_ref().filter(|emitter| !emitter.is_empty())
+    }
+
+    /// The lights that the current shader sees, each with the number of each of its samples.
+    fn sources(&self) -> Vec<(usize, usize)> {
+        let count =
+            if matches!(self.activation.role, Role::Light(_)) { 0 } else { self.recipe.look.lights.len() };
+        let samples = |light| 0..self.emitter(light).map_or(1, |emitter| emitter.samples);
+        (0..count).flat_map(|light| samples(light).map(move |sample| (light, sample))).collect()
+    }
+
+    /// Moves the current light to a sample of its surface. Each point that is lit has its own shift of one lattice.
+    fn move_to_sample(&mut self, emitter: &Arc<Emitter>, (light, sample): (usize, usize)) {
+        let seed = self.input(Input::Seed, 1)[0];
+        let graph = &mut self.graph;
+        // No count of the draws of `random()` has a fraction.
+        let shifts = [0.25, 0.75].map(|draw| {
+            let draw = graph.constant(light as f32 + draw);
+            graph.lane(Lane::Random, &[seed, draw])
+        });
+        let starts = [sample as f32, (sample as f32 * GOLDEN).fract()].map(|start| graph.constant(start));
+        let (shifted, count) =
+            (graph.each(Lane::Add, &[&starts, &shifts]), graph.constant(emitter.samples as f32));
+        let square =
+            [graph.lane(Lane::Divide, &[shifted[0], count]), graph.lane(Lane::Mod, &[shifted[1], Id::ONE])];
+        let operation = Operation::Emit(graph.tables.add_emitter(emitter.clone()));
+        let place = graph.apply(operation, &square, 6);
+        for (global, values) in
+            [(Global::P, &place[..3]), (Global::N, &place[3..]), (Global::Ng, &place[3..])]
+        {
+            self.set_global(global, values);
+        }
+        self.activation.is_area = true;
     }
 
     /// Runs a light unless it has run, and gives its index in `shining`.
-    fn shine(&mut self, light: usize, position: &Ids) -> usize {
+    fn shine(&mut self, source @ (light, sample): (usize, usize), position: &Ids) -> usize {
         self.graph.work += self.shining.len() / 16;
-        if let Some(index) =
-            self.shining.iter().position(|known| known.light == light && known.position == *position)
-        {
+        let is_same = |known: &Shining| (known.light, known.sample) == source && known.position == *position;
+        if let Some(index) = self.shining.iter().position(is_same) {
             return index;
         }
-        let shining = self.as_shader(Role::Light(light), &self.recipe.look.lights[light], |lowering| {
-            let emission = lowering.allocate(&[Id::FALSE; 2]).start;
+        let (instance, emitter) = (&self.recipe.look.lights[light], self.emitter(light));
+        let shining = self.as_shader(Role::Light(light), instance, |lowering| {
+            let emission = lowering.allocate(&[Id::FALSE; 3]).start;
             lowering.activation.emission = Some(emission);
             let origin = lowering.shader_to_camera();
             lowering.set_global(Global::P, &origin[12..]);
             lowering.set_global(Global::Ps, position);
+            emitter.into_iter().for_each(|emitter| lowering.move_to_sample(emitter, source));
             lowering.bind_parameters();
             lowering.run_shader();
+            if let Some(emitter) = emitter {
+                let share = lowering.graph.constant((emitter.samples as f32).recip());
+                let color = lowering.graph.each(Lane::Multiply, &[&lowering.global(Global::Cl), &[share]]);
+                lowering.set_global(Global::Cl, &color);
+            }
+            let lit = lowering.state.slots[emission];
+            if instance.casting.shadows && !lowering.activation.casts_shadows && lit != Id::FALSE {
+                lowering.shadow_light(position, lit);
+            }
             let outward = lowering.global(Global::L);
             Shining {
                 light,
+                sample,
                 position: position.clone(),
                 direction: lowering.graph.each(Lane::Negate, &[&outward]),
                 color: lowering.global(Global::Cl),
                 opacity: lowering.global(Global::Ol),
-                lit: lowering.state.slots[emission],
+                lit,
                 directed: lowering.state.slots[emission + 1],
+                distant: lowering.state.slots[emission + 2],
                 parameters: lowering
                     .parameter_places()
                     .into_iter()
@@ -72,8 +122,8 @@ impl Lowering<'_> {
     pub(super) fn ambient(&mut self) -> Ids {
         let position = self.global(Global::P);
         let mut sum: Ids = smallvec![Id::ZERO; 3];
-        for light in 0..self.light_count() {
-            let index = self.shine(light, &position);
+        for source in self.sources() {
+            let index = self.shine(source, &position);
             let Shining { color, directed, .. } = &self.shining[index];
             let share = self.graph.each(Lane::Select, &[&[*directed], &[Id::ZERO], color]);
             sum = self.graph.each(Lane::Add, &[&sum, &share]);
@@ -88,11 +138,11 @@ impl Lowering<'_> {
         let saved = [Global::L, Global::Cl, Global::Ol].map(|global| (global, self.global(global)));
         let outer_light = self.current_light;
         self.with_target(Exit::Break, |lowering| {
-            for light in 0..lowering.light_count() {
+            for source in lowering.sources() {
                 if lowering.state.mask == Id::FALSE || lowering.failure.is_some() {
                     break;
                 }
-                let index = lowering.shine(light, &position);
+                let index = lowering.shine(source, &position);
                 let seen = lowering.select_light(index, category, cone.as_ref());
                 lowering.branch(seen, |lowering, side| {
                     if side == 0 {
@@ -175,6 +225,8 @@ impl Lowering<'_> {
         self.set_global(Global::L, &direction);
         self.state.slots[lit] = self.graph.or(self.state.slots[lit], inside);
         self.state.slots[lit + 1] = Id::TRUE;
+        let is_distant = if statement.position.is_none() { Id::TRUE } else { Id::FALSE };
+        self.state.slots[lit + 2] = self.graph.select(kept, self.state.slots[lit + 2], is_distant);
         self.branch(inside, |lowering, side| {
             if side == 0 {
                 lowering.execute(&statement.body);

@@ -11,6 +11,7 @@ mod flow;
 mod intrinsic;
 mod lighting;
 mod query;
+mod rays;
 mod repetition;
 mod space;
 mod spline;

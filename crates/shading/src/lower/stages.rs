@@ -100,7 +100,13 @@ impl Lowering<'_> {
                 lowering.peers.pop();
                 [Global::Ci, Global::Oi].map(|global| (global, lowering.global(global)))
             });
-            results.iter().for_each(|(global, values)| self.set_global(*global, values));
+            // The atmosphere lies between the camera and what it sees.
+            let depth = self.ray_facts()[0];
+            let is_traced = self.graph.truth(depth);
+            for ((global, before), (_, after)) in handed_on.iter().zip(&results) {
+                let values = self.graph.each(Lane::Select, &[&[is_traced], before, after]);
+                self.set_global(*global, &values);
+            }
         }
         let mut results = [self.global(Global::Ci), self.global(Global::Oi)].concat();
         for (extra, output) in extras.into_iter().zip(outputs) {

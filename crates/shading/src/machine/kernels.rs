@@ -7,6 +7,7 @@ use fearless_simd_macros::simd;
 use tomales_math::transcendental::{self, Floats};
 use tomales_math::{MAX_LANES, hash, noise};
 
+use super::cone::Cone;
 use super::registers::{Lanes, Place, Registers};
 use crate::program::{Action, Instruction, Lane, Register};
 
@@ -206,7 +207,20 @@ fn apply<S: Simd>(simd: S, lane: Lane, mut call: Call<'_>) {
         Lane::Random | Lane::Noise(_) | Lane::PeriodicNoise(_) | Lane::CellNoise(_) => {
             hashed(simd, lane, call)
         }
+        Lane::Scatter => scatter(simd, call),
     }
+}
+
+#[simd]
+#[inline(never)]
+fn scatter<S: Simd>(simd: S, mut call: Call<'_>) {
+    call.map::<_, S::f32s, _, _>(
+        simd,
+        #[inline(always)]
+        |[x, y, z, angle, by_cosine, seed, index, count]| {
+            Cone::new(simd, [x, y, z, angle, by_cosine, seed]).direction(index, count)
+        },
+    );
 }
 
 #[simd]

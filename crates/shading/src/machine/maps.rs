@@ -100,7 +100,7 @@ impl Run<'_> {
         outputs: &[Register],
         workspace: &mut Workspace,
     ) {
-        let Workspace { registers, scratch } = workspace;
+        let Workspace { registers, scratch, .. } = workspace;
         let (len, stride) = (registers.points(), stride(registers.points()));
         scratch.resize(3 * stride, 0.0);
         let job = Job { map, linker: self.linker, first_opened, operands: Operands::new(inputs), registers };
@@ -117,10 +117,7 @@ impl Run<'_> {
                 start = next;
             }
         }
-        for (&output, plane) in outputs.iter().zip(scratch.chunks_exact(stride)) {
-            registers.planes_mut(output, 1).copy_from_slice(plane);
-            registers.pad(output);
-        }
+        registers.set_planes(outputs, scratch);
     }
 }
 

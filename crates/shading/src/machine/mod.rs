@@ -1,25 +1,32 @@
 //! The interpreter. It does one instruction at a time on a whole batch, so the cost of decoding
 //! is shared by all the points.
 
+mod cast;
+mod cone;
 mod kernels;
 mod maps;
 mod registers;
 mod services;
 mod text;
 
+pub use cast::RAY_KINDS;
+pub use cone::GOLDEN;
 pub use kernels::evaluate;
 pub use maps::{MAP_FACTS, describe_map};
 pub use registers::Registers;
 pub use services::compute;
 
+use tomales_math::MAX_LANES;
+
 use crate::program::{Action, Preset, Program, Register, Service, Source};
-use crate::{Axis, Batch, Filled, Linker, Messages, Plane, limits, stride};
+use crate::{Axis, Batch, Emitter, Filled, Linker, Messages, Plane, limits, stride};
 
 /// Scratch memory of one thread. It grows to the largest batch and is then used again.
 #[derive(Debug, Default)]
 pub struct Workspace {
     pub(crate) registers: Registers,
     scratch: Vec<f32>,
+    rays: cast::RayBuffers,
 }
 
 /// One run of a program.
@@ -67,6 +74,11 @@ impl Run<'_> {
                     self.look_up(*map, opened, inputs, outputs, workspace);
                     iterations += workspace.registers.points() / 32;
                 }
+                Action::Cast(query) => {
+                    self.cast(*query, inputs, outputs, workspace);
+                    iterations += workspace.registers.points() / 32;
+                }
+                Action::Emit(emitter) => emit(&program.tables.emitters[*emitter], inputs, outputs, workspace),
                 Action::Guard { negated, end } => {
                     if !workspace.registers.guard(inputs, *negated) {
                         position = *end;
@@ -87,12 +99,16 @@ impl Run<'_> {
     }
 
     fn fetch(&self, source: Source, outputs: &[Register], workspace: &mut Workspace) {
-        let Workspace { registers, scratch } = workspace;
+        let Workspace { registers, scratch, .. } = workspace;
         let planes = registers.planes_mut(outputs[0], outputs.len());
         let len = self.batch.len();
         let filled = match source {
             Source::Input(input) => self.batch.fill(input, planes),
             Source::Message(index) => self.messages.fill(index, planes),
+            Source::Ray => {
+                self.describe_ray(planes);
+                Filled::Uniform
+            }
             Source::Text { variable, element } => {
                 let mut last = ("", 0.0);
                 for (point, number) in planes[..len].iter_mut().enumerate() {
@@ -118,7 +134,7 @@ impl Run<'_> {
     }
 
     fn differentiate(&self, axis: Axis, input: Register, output: Register, workspace: &mut Workspace) {
-        let Workspace { registers, scratch } = workspace;
+        let Workspace { registers, scratch, .. } = workspace;
         let Plane::Varying(values) = registers.plane(input) else {
             return registers.set_uniform(output, 0.0);
         };
@@ -127,4 +143,17 @@ impl Run<'_> {
         registers.planes_mut(output, 1).copy_from_slice(scratch);
         registers.pad(output);
     }
+}
+
+fn emit(emitter: &Emitter, inputs: &[Register], outputs: &[Register], workspace: &mut Workspace) {
+    let Workspace { registers, scratch, .. } = workspace;
+    let (stride, [u, v]) = (stride(registers.points()), [0, 1].map(|axis| registers.plane(inputs[axis])));
+    scratch.resize(outputs.len() * stride, 0.0);
+    let points = registers.active().iter().flat_map(|&block| (block as usize * MAX_LANES..).take(MAX_LANES));
+    emitter.sample(points.map(|point| (point, [u.at(point), v.at(point)])), |point, found| {
+        for (plane, &value) in found.map(<[f32; 3]>::from).as_flattened().iter().enumerate() {
+            scratch[plane * stride + point] = value;
+        }
+    });
+    registers.set_planes(outputs, scratch);
 }

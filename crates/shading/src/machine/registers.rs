@@ -135,6 +135,14 @@ impl Registers {
         &mut self.memory[start..start + count * stride]
     }
 
+    /// Copies one plane of `planes` to each register.
+    pub fn set_planes(&mut self, registers: &[Register], planes: &[f32]) {
+        for (&register, plane) in registers.iter().zip(planes.chunks_exact(self.block_count() * MAX_LANES)) {
+            self.planes_mut(register, 1).copy_from_slice(plane);
+            self.pad(register);
+        }
+    }
+
     /// Repeats the last point of a varying register through its padding.
     pub fn pad(&mut self, register: Register) {
         let len = self.len;

@@ -32,7 +32,7 @@ impl Run<'_> {
         outputs: &[Register],
         workspace: &mut Workspace,
     ) -> usize {
-        let Workspace { registers, scratch } = workspace;
+        let Workspace { registers, scratch, .. } = workspace;
         scratch.clear();
         scratch.resize(inputs.len() + outputs.len(), 0.0);
         let (operands, results) = scratch.split_at_mut(inputs.len());

@@ -4,10 +4,10 @@
 //! a value that feeds only one side of a selection is needed only where that side is taken. A value
 //! that feeds a derivative is needed everywhere, which keeps derivatives smooth inside branches.
 
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use super::graph::Node;
-use super::{Id, Lane, Operation};
+use super::{Id, Lane, Operation, fan};
 
 /// Conditions beyond this many are dropped, which costs only time.
 const MOST_CONDITIONS: usize = 4;
@@ -57,7 +57,10 @@ pub(super) fn find(nodes: &[Node], roots: &[Id], uses: &[u32]) -> Vec<Option<Dem
 /// The demand that `node` puts on one of its operands.
 fn passed_on(node: &Node, position: usize, own: &Demand) -> Demand {
     let holds = match (node.operation, position) {
-        (Operation::Differentiate(_), _) => return Demand::new(),
+        (Operation::Differentiate(_), _) | (Operation::Cast(_), fan::MASK) => return Demand::new(),
+        (Operation::Cast(_), _) => {
+            return smallvec![Condition { mask: node.operands[fan::MASK], holds: true }];
+        }
         (Operation::Lane(Lane::Select | Lane::And), 1) | (Operation::Lane(Lane::MultiplyAddWhere), 1 | 2) => {
             true
         }

@@ -7,6 +7,7 @@ use super::allocate::allocate;
 use super::demand::{self, Demand};
 use super::fuse::{count_uses, fuse};
 use super::graph::Node;
+use super::shares::with_shares;
 use super::{Action, Graph, Id, Instruction, Lane, Operation, Preset, Program, Report, Source};
 use crate::Input;
 
@@ -15,9 +16,15 @@ const WORTH_A_GUARD: usize = 8;
 
 /// The program that computes `results` and has the side effects of `effects`.
 pub fn compile(graph: &Graph<'_>, results: &[Id], effects: &[Id]) -> Program {
-    let roots = [results, effects].concat();
-    let mut nodes = graph.nodes.clone();
-    let uses = count_uses(&nodes, &roots);
+    let mut roots = [results, effects].concat();
+    let mut uses = count_uses(&graph.nodes, &roots);
+    let is_live_cast =
+        |(node, uses): (&Node, &u32)| matches!(node.operation, Operation::Cast(_)) && *uses > 0;
+    let traces = graph.nodes.iter().zip(&uses).any(is_live_cast);
+    let mut nodes = if traces { with_shares(graph, &mut roots, &uses) } else { graph.nodes.clone() };
+    if traces {
+        uses = count_uses(&nodes, &roots);
+    }
     fuse(&mut nodes, &uses);
     let demands = demand::find(&nodes, &roots, &uses);
     let live =
@@ -44,7 +51,8 @@ pub fn compile(graph: &Graph<'_>, results: &[Id], effects: &[Id]) -> Program {
     let mut program = emitter.program;
     let reports = graph.reports.iter().cloned();
     program.reports = reports.map(|(fault, sources)| Report { fault, sources, sent: false.into() }).collect();
-    program.results = results.iter().map(|id| id.index() as u32).collect();
+    (program.tables, program.uses.traces) = (graph.tables.clone(), traces);
+    program.results = roots[..results.len()].iter().map(|id| id.index() as u32).collect();
     allocate(&mut program, &presets, nodes.len());
     program
 }
@@ -83,6 +91,7 @@ impl Emitter<'_> {
         match &mut source {
             Source::Input(input) => uses.inputs.push(*input),
             Source::Text { variable, .. } => uses.inputs.push(Input::Variable(*variable)),
+            Source::Ray => {}
             Source::Message(component) => {
                 messages.push(*component);
                 *component = messages.len() - 1;
@@ -124,6 +133,8 @@ impl Emitter<'_> {
             Operation::Lane(lane) => Action::Lane(lane),
             Operation::Service(service) => Action::Service(service),
             Operation::Lookup(map) => Action::Lookup(map, OnceLock::new()),
+            Operation::Cast(query) => Action::Cast(query),
+            Operation::Emit(emitter) => Action::Emit(emitter),
             Operation::Differentiate(axis) => {
                 self.program.uses.differentiates = true;
                 Action::Differentiate(axis)

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::{Lane, Operation};
+use super::{Lane, Operation, Tables};
 use crate::machine::{self, Registers};
 use crate::strings::Strings;
 use crate::syntax::{Fault, Sources};
@@ -46,6 +46,7 @@ pub struct Graph<'a> {
     shared: HashMap<Node, Id>,
     pub(super) reports: Vec<(Fault, Arc<Sources>)>,
     pub strings: &'a Strings,
+    pub tables: Tables,
     scratch: Registers,
     /// Operands of all the nodes ever asked for: a measure of time and memory.
     pub work: usize,
@@ -53,12 +54,24 @@ pub struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub fn new(strings: &'a Strings) -> Self {
-        let (nodes, shared, reports, scratch) = Default::default();
-        let mut graph = Self { nodes, shared, reports, strings, scratch, work: 0 };
+        let (nodes, shared, reports, tables, scratch) = Default::default();
+        let mut graph = Self { nodes, shared, reports, strings, tables, scratch, work: 0 };
         for value in [0.0, 1.0, f32::from_bits(!0)] {
             graph.constant(value);
         }
         graph
+    }
+
+    /// A graph with the same nodes, of which new ones share only the leaves.
+    pub(super) fn fork(&self) -> Self {
+        let leaves = self.shared.iter().filter(|(node, _)| node.operation.is_leaf());
+        let shared = leaves.map(|(node, &id)| (node.clone(), id)).collect();
+        Self { nodes: self.nodes.clone(), shared, ..Self::new(self.strings) }
+    }
+
+    /// From now on, only the leaves among the nodes so far are shared.
+    pub(super) fn forget(&mut self) {
+        self.shared.retain(|node, _| node.operation.is_leaf());
     }
 
     pub fn size(&self) -> usize {

@@ -10,6 +10,7 @@ mod emit;
 mod fuse;
 mod graph;
 mod operation;
+mod shares;
 mod simplify;
 
 use std::ops::Range;
@@ -21,10 +22,10 @@ use tomales_image::Texture;
 
 pub use emit::compile;
 pub use graph::{Graph, Id, Ids};
-pub use operation::{Lane, Map, Operation, Service, Source};
+pub use operation::{Lane, Map, Operation, Query, Service, Source, fan};
 
 use crate::syntax::{Fault, Sources};
-use crate::{Axis, Uses};
+use crate::{Axis, Emitter, Output, Uses};
 
 pub type Register = u32;
 
@@ -36,6 +37,8 @@ pub enum Action {
     Service(Service),
     /// With the first texture that it opened, by the number of its name.
     Lookup(Map, OnceLock<(u32, Option<Arc<Texture>>)>),
+    Cast(Query),
+    Emit(usize),
     /// Until the next guard, work only on blocks with a point where all the input masks hold
     /// (or, by a bit of `negated`, do not hold). If there is none, go on at `end`.
     Guard {
@@ -85,6 +88,30 @@ impl Report {
     }
 }
 
+/// What operations refer to by number.
+#[derive(Clone, Debug, Default)]
+pub struct Tables {
+    pub wanted: Vec<Vec<Output>>,
+    pub emitters: Vec<Arc<Emitter>>,
+}
+
+impl Tables {
+    pub fn add_wanted(&mut self, wanted: Vec<Output>) -> usize {
+        enter(&mut self.wanted, wanted, PartialEq::eq)
+    }
+
+    pub fn add_emitter(&mut self, emitter: Arc<Emitter>) -> usize {
+        enter(&mut self.emitters, emitter, Arc::ptr_eq)
+    }
+}
+
+fn enter<T>(table: &mut Vec<T>, entry: T, same: fn(&T, &T) -> bool) -> usize {
+    table.iter().position(|known| same(known, &entry)).unwrap_or_else(|| {
+        table.push(entry);
+        table.len() - 1
+    })
+}
+
 #[derive(Debug, Default)]
 pub struct Program {
     /// These are the first registers.
@@ -96,5 +123,6 @@ pub struct Program {
     pub reports: Vec<Report>,
     /// Which component of the displacement's parameters each [`Source::Message`] is.
     pub messages: Vec<usize>,
+    pub tables: Tables,
     pub uses: Uses,
 }

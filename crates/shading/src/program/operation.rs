@@ -55,6 +55,8 @@ pub enum Lane {
     /// The coordinates, and then their periods.
     PeriodicNoise(u8),
     CellNoise(u8),
+    /// A direction in a cone: a unit axis, an angle, whether by cosine, a seed, an index and a count.
+    Scatter,
 }
 
 /// Something that comes from outside the program.
@@ -67,6 +69,9 @@ pub enum Source {
     },
     /// A plane that the displacement shader left.
     Message(usize),
+    /// Of the rays that found the batch: the depth, that of diffuse, specular and shadow rays, the
+    /// kind and the label.
+    Ray,
 }
 
 /// An operation that is done one point at a time, or once if all its operands are uniform.
@@ -103,6 +108,44 @@ pub enum Map {
     Shadow,
 }
 
+/// What a fan of rays finds out. Each names its results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Query {
+    /// The mean colour that passes.
+    Transmission,
+    /// The share of rays that hit, and the sum of the directions of the others.
+    Occlusion,
+    /// The distance and the normal of one ray's hit.
+    Probe,
+    /// As for `Occlusion`, and then the mean colour, the mean opacity and the least distance.
+    Radiance,
+    /// The distance of one ray's hit, and then the values of a list in [`super::Tables::wanted`].
+    Gather(usize),
+}
+
+/// The places of the operands of [`Operation::Cast`]. The first 16 are the prelude's fan.
+pub mod fan {
+    pub const ORIGIN: usize = 0;
+    /// Of unit length.
+    pub const AXIS: usize = 3;
+    pub const ANGLE: usize = 6;
+    pub const BY_COSINE: usize = 7;
+    /// 0 for one ray along the axis, which stands for the whole cone.
+    pub const SAMPLES: usize = 8;
+    pub const SEED: usize = 9;
+    pub const FAR: usize = 10;
+    /// Replaces [`SHARE`] unless it is negative.
+    pub const WEIGHT: usize = 11;
+    pub const KIND: usize = 12;
+    pub const BIAS: usize = 13;
+    /// Those two, the subset and the label.
+    pub const SETTINGS: [usize; 4] = [KIND, BIAS, 14, 15];
+    /// The points that cast rays. The others get the results of a miss.
+    pub const MASK: usize = 16;
+    pub const SHARE: usize = 17;
+    pub const OPERANDS: usize = 18;
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Operation {
     /// The bits of a float.
@@ -116,6 +159,10 @@ pub enum Operation {
     Service(Service),
     /// A mask, and then the arguments of the prelude's `__texture`.
     Lookup(Map),
+    /// Its operands are those of [`fan`].
+    Cast(Query),
+    /// A point of the unit square, to a position and a normal on one of [`super::Tables::emitters`].
+    Emit(usize),
     /// Starts a loop, and is the mask of the points still in it: its first and its next value.
     Loop,
     /// A value that a loop changes: its first value, its next value and the loop.
@@ -136,6 +183,7 @@ impl Operation {
             Self::Lane(Lane::Normalize | Lane::Smoothstep | Lane::Choose | Lane::Dot | Lane::Random) => 3,
             Self::Lane(Lane::Sin | Lane::Cos | Lane::Exp | Lane::Log | Lane::Atan2 | Lane::CellNoise(_)) => 6,
             Self::Lane(Lane::Pow) => 12,
+            Self::Lane(Lane::Scatter) | Self::Cast(_) | Self::Emit(_) => 30,
             Self::Lane(Lane::Noise(_) | Lane::PeriodicNoise(_)) | Self::Service(_) | Self::Lookup(_) => 30,
             Self::Lane(_) | Self::Differentiate(_) => 1,
             _ => 0,

@@ -22,7 +22,7 @@ fn assert_complains(source: &str, parts: &[&str]) {
 
 #[test]
 fn faults_give_their_place_and_cause() {
-    let cases: [(&str, &[&str]); 13] = [
+    let cases: [(&str, &[&str]); 12] = [
         ("Ci = 1\nOi = 1;", &["expected `;` before `Oi`", "test.sl:2:7"]),
         (
             "Ci = Css;\nOi = nois(P);",
@@ -40,7 +40,6 @@ fn faults_give_their_place_and_cause() {
         ("float a[2]; Ci = a[u * 5];", &["an index is outside the 2 elements"]),
         ("solar() Ci = 1;", &["cannot be used in a surface shader"]),
         ("Ci = length(transform(\"nowhere\", P));", &["no coordinate system `nowhere`", "2:13"]),
-        ("Ci = trace(P, I);", &["`trace` needs ray tracing", "2:6"]),
         ("Ci = texture(\"absent.tif\");", &["cannot find the texture `absent.tif`"]),
     ];
     for (body, parts) in cases {

@@ -6,4 +6,5 @@ mod flow;
 mod lighting;
 mod maps;
 mod materials;
+mod rays;
 mod support;
