@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use crate::{Diagnostic, Severity};
@@ -11,8 +12,10 @@ use crate::{Diagnostic, Severity};
 pub struct Log {
     entries: Arc<Mutex<Entries>>,
     listener: Option<Arc<Listener>>,
+    watcher: Option<Arc<Watcher>>,
 }
 
+type Watcher = dyn Fn(&Path) + Send + Sync;
 type Listener = dyn Fn(&Diagnostic) + Send + Sync;
 
 #[derive(Default)]
@@ -27,7 +30,17 @@ struct Entries {
 impl Log {
     /// A log that passes each new message to `listener` as it arrives.
     pub fn with_listener(listener: impl Fn(&Diagnostic) + Send + Sync + 'static) -> Self {
-        Self { entries: Arc::default(), listener: Some(Arc::new(listener)) }
+        Self { listener: Some(Arc::new(listener)), ..Self::default() }
+    }
+
+    /// The same log, which also tells `watcher` of each [`Self::note_input`].
+    pub fn with_watcher(self, watcher: impl Fn(&Path) + Send + Sync + 'static) -> Self {
+        Self { watcher: Some(Arc::new(watcher)), ..self }
+    }
+
+    /// Says that the picture depends on a file, or on there being none at that path.
+    pub fn note_input(&self, path: &Path) {
+        self.watcher.iter().for_each(|watcher| watcher(path));
     }
 
     pub fn report(&self, diagnostic: Diagnostic) {

@@ -22,6 +22,13 @@ pub struct Cluster {
     members: Range<u32>,
 }
 
+impl Cluster {
+    /// Where its members stand among those of the root.
+    pub fn places(&self) -> Range<usize> {
+        self.members.start as usize..self.members.end as usize
+    }
+}
+
 impl Hierarchy {
     /// Clusters the items `0..count`, at most `leaf_size` to a leaf.
     pub fn new(count: usize, leaf_size: usize, bound: impl Fn(usize) -> Bounds) -> Self {
@@ -41,8 +48,7 @@ impl Hierarchy {
     }
 
     pub fn members(&self, index: u32) -> &[u32] {
-        let members = &self.cluster(index).members;
-        &self.order[members.start as usize..members.end as usize]
+        &self.order[self.cluster(index).places()]
     }
 
     /// The clusters two levels below one, or `None` for a leaf.

@@ -214,6 +214,7 @@ fn run_imager(imager: &Imager, row: PixelRow) {
     let mut opacity = [(); 3].map(|()| alpha.to_vec());
     let pixels = Pixels {
         start: [row.left as usize, row.y as usize],
+        spacing: 1.0,
         color: [red, green, blue],
         opacity: opacity.each_mut().map(Vec::as_mut_slice),
         alpha,

@@ -18,6 +18,7 @@ pub mod search;
 mod settings;
 mod shared;
 mod solid;
+mod steering;
 mod step;
 mod transform;
 
@@ -31,3 +32,4 @@ pub use rays::{RayAttributes, ShadowOpacity};
 pub use scene::{Scene, Target};
 pub use shared::Shared;
 pub use solid::Solid;
+pub use steering::{Tweaks, Viewpoint};

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use tomales_shading::Printer;
 
-use crate::Tracing;
+use crate::{Tracing, Tweaks, Viewpoint};
 
 /// Size, crop, samples, shading rate and brightness leave alone a pass: a frame that only
 /// makes a shadow map, or that has one of the `pass_displays`.
@@ -22,6 +22,10 @@ pub struct Overrides {
     pub brightness: Option<f32>,
     /// A pass keeps its own hider.
     pub tracing: Tracing,
+    /// A pass keeps its own camera.
+    pub viewpoint: Option<Viewpoint>,
+    /// If given, shaders' instances are labelled.
+    pub tweaks: Option<Tweaks>,
     pub seed: u32,
     /// `Display` requests whose files the scene reads, by the frame that they stand in and their name as given.
     pub pass_displays: HashSet<(Option<i32>, String)>,

@@ -13,6 +13,7 @@ use crate::ri::Flow;
 use crate::{Camera, Object, Tracing};
 
 /// All that was said between `WorldBegin` and `WorldEnd`, with the options in force.
+#[derive(Clone)]
 pub struct Scene {
     /// The number of the enclosing `FrameBegin`.
     pub frame: Option<i32>,
@@ -20,7 +21,7 @@ pub struct Scene {
     pub film: FilmSpec,
     /// Whether the command line's size, crop and output are not meant for this frame.
     pub is_pass: bool,
-    pub imager: Option<Imager>,
+    pub imager: Option<Arc<Imager>>,
     pub camera: Camera,
     /// The times at which the shutter opens and closes. They may be equal.
     pub shutter: [f32; 2],

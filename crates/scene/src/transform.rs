@@ -22,7 +22,7 @@ pub struct Transform {
     last: DMat4,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 struct Motion {
     before: DMat4,
     /// At least two, increasing.
@@ -52,6 +52,17 @@ impl Transform {
 
     pub fn append(&mut self, matrix: &DMat4) {
         self.last *= *matrix;
+    }
+
+    /// Applies `matrix` after all of this transform.
+    pub fn prepend(&mut self, matrix: &DMat4) {
+        match self.motions() {
+            [] => self.last = *matrix * self.last,
+            [first, later @ ..] => {
+                let first = Arc::new(Motion { before: *matrix * first.before, ..Motion::clone(first) });
+                self.motions = Some([first].into_iter().chain(later.iter().cloned()).collect());
+            }
+        }
     }
 
     /// Appends a motion block, with a step for each of two or more increasing times.

@@ -30,6 +30,8 @@ pub struct Compiled {
     /// Empty if there is an error.
     pub shaders: Vec<Arc<Shader>>,
     pub diagnostics: Vec<Diagnostic>,
+    /// The file, and those that it includes.
+    pub files: Vec<Arc<str>>,
 }
 
 #[derive(Debug, Default)]
@@ -43,8 +45,8 @@ impl Compiler {
         match read(path) {
             Ok(text) => self.compile(&path.to_string_lossy(), text, options),
             Err(cause) => Compiled {
-                shaders: Vec::new(),
                 diagnostics: vec![Diagnostic::error(format!("cannot read `{}`: {cause}", path.display()))],
+                ..Compiled::default()
             },
         }
     }
@@ -72,6 +74,7 @@ impl Compiler {
         Compiled {
             shaders: shaders.into_iter().filter(|_| is_sound).map(Arc::new).collect(),
             diagnostics: faults.into_iter().take(MOST_FAULTS).map(|fault| sources.describe(fault)).collect(),
+            files: sources.names().cloned().collect(),
         }
     }
 

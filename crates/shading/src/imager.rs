@@ -13,8 +13,10 @@ use crate::{Axis, Batch, Filled, Input, Instance, Linker, Look, Messages, Worksp
 
 /// A run of pixels in one row, as planes of equal length.
 pub struct Pixels<'a> {
-    /// The raster position of the first pixel's corner.
+    /// The column and row of the first pixel.
     pub start: [usize; 2],
+    /// The width of a pixel in raster space: 1, except in a reduced picture.
+    pub spacing: f32,
     pub color: [&'a mut [f32]; 3],
     pub opacity: [&'a mut [f32]; 3],
     pub alpha: &'a mut [f32],
@@ -58,7 +60,7 @@ impl Batch for Pixels<'_> {
             Input::Variable(0) => self.color[component][point],
             Input::Variable(1) => self.opacity[component][point],
             Input::Variable(_) => self.alpha[point],
-            Input::P => [(x + point) as f32 + 0.5, y as f32 + 0.5, 0.0][component],
+            Input::P => [(x + point) as f32 + 0.5, y as f32 + 0.5, 0.0][component] * self.spacing,
             Input::Seed => f32::from_bits(hash::combine(hash::mix(y as u32), (x + point) as u32)),
             Input::ObjectToCamera => Mat4::IDENTITY.to_cols_array()[component],
             _ => 0.0,

@@ -17,11 +17,13 @@ pub struct Instance {
     values: Vec<(usize, Value)>,
     /// Of a light.
     pub casting: Casting,
+    /// What a viewer knows the instance's request by.
+    pub label: Option<u32>,
 }
 
 impl Instance {
     pub fn new(shader: Arc<Shader>, shader_to_camera: Mat4) -> Self {
-        Self { shader, shader_to_camera, values: Vec::new(), casting: Casting::default() }
+        Self { shader, shader_to_camera, values: Vec::new(), casting: Casting::default(), label: None }
     }
 
     pub fn shader(&self) -> &Arc<Shader> {

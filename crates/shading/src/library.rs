@@ -81,6 +81,7 @@ impl Library {
                 tried.push(path);
             }
         }
+        tried.iter().for_each(|path| self.log.note_input(path));
         let options = Options { folders: folders.into(), definitions: Vec::new() };
         let mut compile = |path: PathBuf, text: Option<&str>| {
             let shaders = files.entry(path).or_insert_with_key(|path| {
@@ -111,6 +112,7 @@ impl Library {
     }
 
     fn accept(&self, compiled: Compiled) -> Vec<Arc<Shader>> {
+        compiled.files.iter().for_each(|file| self.log.note_input(Path::new(&**file)));
         compiled.diagnostics.into_iter().for_each(|diagnostic| self.log.report(diagnostic));
         compiled.shaders
     }

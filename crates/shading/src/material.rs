@@ -14,6 +14,7 @@ pub struct Material {
     recipe: Arc<Recipe>,
     /// The matrices and parameter values of the shaders, for programs that do not have them built in.
     numbers: Vec<f32>,
+    instances: [Option<Arc<Instance>>; 3],
 }
 
 /// What the displacement shader leaves for the other shaders. It is usually empty.
@@ -71,8 +72,14 @@ impl<'a> Results<'a> {
 impl Material {
     /// Cheap: programs are made on first use, and shared with like materials.
     pub fn new(linker: &Arc<Linker>, look: Look) -> Self {
+        let instances = [Some(look.surface.clone()), look.displacement.clone(), look.atmosphere.clone()];
         let (recipe, numbers) = linker.enrol(look);
-        Self { linker: linker.clone(), recipe, numbers }
+        Self { linker: linker.clone(), recipe, numbers, instances }
+    }
+
+    /// The surface, and the displacement and atmosphere if there are any.
+    pub fn instances(&self) -> impl Iterator<Item = &Arc<Instance>> {
+        self.instances.iter().flatten()
     }
 
     /// A material for the same batches, with only this surface and these lights.

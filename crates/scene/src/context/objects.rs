@@ -33,6 +33,11 @@ impl Default for Lineage {
 }
 
 impl Lineage {
+    /// The identity of the next object.
+    pub fn place(&self) -> u32 {
+        hash::combine(self.identity, self.ordinal)
+    }
+
     pub fn below(&self, parent: &Object) -> Self {
         Self {
             identity: parent.identity,
@@ -93,7 +98,7 @@ impl Context<'_> {
 
     /// `None` at a level of detail that is not drawn.
     pub(super) fn object(&mut self, content: Content) -> Result<Option<Object>, Diagnostic> {
-        let identity = hash::combine(self.lineage.identity, self.lineage.ordinal);
+        let identity = self.lineage.place();
         self.lineage.ordinal = self.lineage.ordinal.wrapping_add(1);
         let Some(presence) = self.presence()? else { return Ok(None) };
         let shutter = self.stage()?.shutter;

@@ -22,7 +22,10 @@ impl Context<'_> {
         parameters: Parameters,
         origin: &dyn Origin,
     ) -> Outcome {
-        let made = self.instantiate(kind, name, parameters, origin);
+        let mut made = self.instantiate(kind, name, parameters, origin);
+        if let (Ok(Some(instance)), Some(tweaks)) = (&mut made, &self.session.overrides.tweaks) {
+            tweaks.apply(Arc::make_mut(instance), self.lineage.place());
+        }
         let instance = made.as_ref().ok().cloned().flatten();
         if kind == Kind::Imager {
             self.options().imager = instance;

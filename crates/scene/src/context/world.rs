@@ -45,6 +45,9 @@ impl Context<'_> {
         self.close_motion(origin);
         self.close_if_open(BlockKind::World, origin);
         self.begin_block(BlockKind::World)?;
+        if let Some(viewpoint) = self.frame_overrides().and_then(|given| given.viewpoint) {
+            self.state.space.transform_mut().prepend(&viewpoint.movement);
+        }
         self.state.base = Arc::new(self.state.space.transform_mut().clone());
         self.world = Some(World { to_camera: self.state.base.clone(), stage: None });
         (self.lineage, self.state.area_light) = (Lineage::default(), None);
@@ -77,7 +80,9 @@ impl Context<'_> {
         if let Some(resolution) = overrides.and_then(|given| given.resolution) {
             (view_options.resolution, view_options.pixel_aspect) = (resolution, 1.0);
         }
-        let view = view_options.resolve();
+        let mut view = view_options.resolve();
+        view.camera.scale *=
+            overrides.and_then(|given| given.viewpoint).map_or(1.0, |viewpoint| viewpoint.zoom);
         let mut settings = self.options.settings.clone();
         view_options.describe(&view, &mut settings);
         settings.set("Frame", Value::Integer(self.frame.unwrap_or(0)));
@@ -130,7 +135,7 @@ impl Context<'_> {
             frame: self.frame,
             film,
             is_pass: options.displays.is_pass(),
-            imager: options.imager.clone().map(|instance| Imager::new(&stage.linker, instance)),
+            imager: options.imager.clone().map(|instance| Arc::new(Imager::new(&stage.linker, instance))),
             camera: Camera {
                 clipping_planes: options.view.clipping_planes.clone(),
                 ..stage.view.camera.clone()

@@ -74,6 +74,11 @@ impl Sources {
         &self.files[file as usize].0
     }
 
+    /// Of all files but the prelude.
+    pub fn names(&self) -> impl Iterator<Item = &Arc<str>> {
+        self.files[1..].iter().map(|(name, _)| name)
+    }
+
     pub fn text(&self, file: u32) -> &Arc<str> {
         &self.files[file as usize].1
     }

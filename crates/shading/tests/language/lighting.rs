@@ -93,7 +93,13 @@ fn the_background_shows_where_alpha_is_low() {
     let [color_planes, opacity_planes] =
         [&mut color, &mut opacity].map(|planes| planes.each_mut().map(|plane| &mut plane[..]));
     imager.run(
-        Pixels { start: [0, 0], color: color_planes, opacity: opacity_planes, alpha: &mut alpha },
+        Pixels {
+            start: [0, 0],
+            spacing: 1.0,
+            color: color_planes,
+            opacity: opacity_planes,
+            alpha: &mut alpha,
+        },
         &mut Workspace::default(),
     );
     assert_eq!((color, alpha), ([[0.25, 0.75], [0.25, 0.25], [0.25, 0.5]], [1.0; 2]));
