@@ -84,6 +84,14 @@ impl Output {
     }
 }
 
+impl Display {
+    /// What an 8-bit file holds for a linear value after the gain, from 0 to 1.
+    pub fn encode(&self, linear: f32) -> f32 {
+        let gamma = self.exposure.gamma;
+        if self.srgb && gamma == 1.0 { srgb(linear) } else { linear.powf(gamma.recip()) }
+    }
+}
+
 #[inline(always)]
 fn expose(Exposure { gain, gamma }: Exposure, colors: &mut [f32]) {
     if gamma != 1.0 {

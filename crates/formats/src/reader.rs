@@ -37,6 +37,7 @@ impl SceneReader {
 
 impl Reader for SceneReader {
     fn read(&self, source: Source<'_>, sink: &mut dyn Sink, log: &Log) -> Flow {
+        log.note_input(Path::new(&*source.name));
         let script = match Format::of(&source.name) {
             Format::Rib => return RibReader.read(source, sink, log),
             Format::Mitsuba => return mitsuba::read(source, sink, log),

@@ -5,6 +5,7 @@
 
 mod control;
 mod displace;
+mod explanation;
 mod frame;
 mod layers;
 mod motion;
@@ -14,9 +15,10 @@ mod subject;
 
 pub use control::{Control, Statistics, lock};
 pub use displace::{Displacements, Displacer, Probed};
+pub use explanation::{Explanation, heat};
 pub use frame::{Frame, Optics};
 pub use layers::{Inside, Layers};
 pub use motion::{Motion, Phase};
 pub use pattern::Pattern;
 pub use points::{Points, follow_given_normals, given_normals_at};
-pub use subject::{Subject, bound_object, expand, is_opaque, label};
+pub use subject::{Subject, bound_object, expand, is_opaque, is_two_sided, label};

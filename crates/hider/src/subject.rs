@@ -37,6 +37,13 @@ pub fn is_opaque(object: &Object) -> bool {
         && variables.all(|variable| &*variable.name != "Os")
 }
 
+/// Whether both sides can be hit. A solid needs all its crossings, and curves and points have no back.
+pub fn is_two_sided(object: &Object) -> bool {
+    let (attributes, form) = (&object.attributes, object.content.shapes().first().map(|shape| &shape.form));
+    let has_sides = matches!(form, Some(Form::Surface(_) | Form::Mesh(_)));
+    attributes.two_sided || !attributes.cull_backfacing || object.solid.is_some() || !has_sides
+}
+
 /// What messages call an object.
 pub fn label(attributes: &Attributes) -> String {
     attributes.name.as_ref().map_or("an unnamed object".into(), |name| format!("\"{name}\""))
@@ -83,10 +90,14 @@ impl Subject {
     }
 
     pub fn at_rate(object: &Object, frame: &Frame, shading_rate: f32) -> Self {
-        let motion = Motion::of(object);
         let mut ruler = Ruler::new(frame.frustum, shading_rate);
         ruler.motion_factor = object.attributes.motion_factor.unwrap_or(0.0);
         ruler.focus_factor = object.attributes.focus_factor.unwrap_or(0.0);
+        Self::with_ruler(object, frame, ruler)
+    }
+
+    pub fn with_ruler(object: &Object, frame: &Frame, ruler: Ruler) -> Self {
+        let motion = Motion::of(object);
         let mut dicer = Dicer::new(object.content.shapes().iter().cloned(), motion.to_camera, ruler);
         let needs = object.material.needs();
         let uses = [&needs.displacement, &needs.shading];
@@ -111,11 +122,8 @@ impl Subject {
         Self { probed, ..self }
     }
 
-    /// Whether both sides can be hit. A solid needs all its crossings, and curves and points have no back.
     pub fn is_two_sided(&self) -> bool {
-        let attributes = &self.object.attributes;
-        let has_sides = matches!(self.dicer.shape().form, Form::Surface(_) | Form::Mesh(_));
-        attributes.two_sided || !attributes.cull_backfacing || self.object.solid.is_some() || !has_sides
+        is_two_sided(&self.object)
     }
 
     pub fn trim(&self) -> Option<&Trim> {

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use tomales_diagnostics::{Diagnostic, Severity};
 use tomales_film::{DepthFilter, Display, Driver, Film, PixelRow};
 use tomales_hider::Control;
-use tomales_image::{MapRequest, TextureSystem, WritePolicy, make_map};
+use tomales_image::{MapRequest, TextureSystem, WritePolicy, find, make_map};
 use tomales_scene::ri::Flow;
 use tomales_scene::{Hider, Scene, Target};
 use tomales_shading::{Imager, Pixels, Workspace};
@@ -113,6 +113,16 @@ impl<'a> Job<'a> {
         files.map(|(index, display)| (display.name.clone(), is_altered(index, display))).collect()
     }
 
+    /// Tells the log of the pictures that are read, but for those that the scene itself makes.
+    fn note_inputs(&self, names: &[String], folders: &[PathBuf]) {
+        let made = || self.taken.iter().chain(&self.report.maps);
+        for path in names.iter().filter_map(|name| find(name, folders).ok()) {
+            if made().all(|file| file.file_name() != path.file_name()) {
+                self.renderer.log.note_input(&path);
+            }
+        }
+    }
+
     /// `Ok(None)` if the frame was cancelled.
     fn render_frame(&self, scene: &mut Scene, start: Instant) -> Result<Option<Frame>, Diagnostic> {
         let (Renderer { settings, log, .. }, cancelled) = (&self.renderer, &*self.cancel.0);
@@ -137,6 +147,7 @@ impl<'a> Job<'a> {
             Hider::Raytrace => tomales_trace::render(scene, &film, &control),
             _ => tomales_reyes::render(scene, &film, &control),
         };
+        self.note_inputs(&textures.names(), &scene.texture_folders);
         if self.cancel.is_cancelled() {
             return Ok(None);
         }
@@ -161,6 +172,9 @@ impl<'a> Job<'a> {
 
 impl Target for Job<'_> {
     fn render(&mut self, mut scene: Scene) -> Flow {
+        if !self.observer.wants_frame(&scene) {
+            return self.cancel.flow();
+        }
         let (start, log) = (Instant::now(), self.renderer.log.clone());
         let pictures = self.pictures(&scene);
         let framebuffers = self.name_displays(&mut scene);
@@ -186,6 +200,10 @@ impl Target for Job<'_> {
     }
 
     fn make_map(&mut self, request: &MapRequest, texture_folders: &[PathBuf]) -> Result<(), Diagnostic> {
+        if !self.observer.wants_map() {
+            return Ok(());
+        }
+        self.note_inputs(&request.pictures, texture_folders);
         let checked = request.pictures.iter().try_for_each(|name| self.altered.check(name, texture_folders));
         // A map left by an earlier run must not stand in for this one.
         self.altered.set(&request.output, checked.is_err());

@@ -4,11 +4,20 @@ use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
 use tomales_film::{Driver, Film, Image, Rows};
+use tomales_scene::Scene;
 
 use crate::Frame;
 
 /// Hears how a render is going, on the render's threads. `()` ignores everything.
 pub trait Observer: Send + Sync {
+    /// Whether to render a frame that has been read.
+    fn wants_frame(&self, _scene: &Scene) -> bool {
+        true
+    }
+    /// Whether to carry out a `Make...` request.
+    fn wants_map(&self) -> bool {
+        true
+    }
     fn frame_started(&self, _main_file: &Path) {}
     /// The share of the frame that is done, from 0 to 1.
     fn progress(&self, _share: f32) {}

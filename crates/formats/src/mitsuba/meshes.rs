@@ -65,6 +65,7 @@ impl Meshes {
 
 impl Recipe {
     fn load(&self, log: &Log) -> Fallible<Script> {
+        log.note_input(&self.path);
         let (mut mesh, origin) = self.format.read_mesh(stream::open(&self.path)?, log)?;
         if self.flips_coordinates {
             mesh.flip_coordinates();
