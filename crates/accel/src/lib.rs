@@ -4,6 +4,7 @@
 //! The queries are always inlined: call them from a `#[simd]` function or under `dispatch!`,
 //! and mark a closure that runs kernels of its own `#[inline(always)]`.
 
+mod batch;
 mod boxes;
 mod bvh;
 mod cells;
@@ -12,6 +13,7 @@ mod ray;
 mod triangles;
 mod watertight;
 
+pub use batch::are_coherent;
 pub use boxes::Boxes;
 pub use bvh::members;
 pub use ray::Ray;

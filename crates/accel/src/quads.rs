@@ -3,20 +3,24 @@
 //! each vector lane.
 //!
 //! ```text
-//!   1 --- 2     The first triangle is 0 1 2 and the second 0 2 3,
-//!   |   / |     each in an order of its own.
-//!   0 --- 3
+//!   tip --- end     Each triangle is its own end of the shared edge,
+//!    |    /  |      its tip, and the other end.
+//!   end --- tip
 //! ```
 
+use fearless_simd::mask32x8;
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
 
+use crate::Ray;
 use crate::bvh::{Floats, WIDTH};
 use crate::ray::{Extent, Item};
 use crate::watertight::Shear;
 
 /// Marks an item that is a triangle together with the next.
 const PAIRED: u32 = 1 << 31;
+
+const SLOTS: usize = 2 * WIDTH;
 
 /// Indexed triangles.
 #[derive(Clone, Copy)]
@@ -63,7 +67,8 @@ pub(crate) fn extent_of([a, b, c]: [Vec3A; 3]) -> Extent {
     Extent { min: a.min(b).min(c), max: a.max(b).max(c) }
 }
 
-/// The quad's corner for each corner of two triangles, if they share exactly one edge.
+/// If two triangles share exactly one edge, what each of their corners is: 0 for the triangle's own
+/// end, 1 for its tip, and 2 for the other end.
 #[inline]
 fn join(first: [Vec3A; 3], second: [Vec3A; 3]) -> Option<[[u8; 3]; 2]> {
     let among_first = |point: Vec3A| {
@@ -77,19 +82,19 @@ fn join(first: [Vec3A; 3], second: [Vec3A; 3]) -> Option<[[u8; 3]; 2]> {
         0b011 => [0, 2, 1],
         _ => return None,
     };
-    let of_second = matches.map(|bit| if bit == 0 { 3 } else { of_first[bit.trailing_zeros() as usize] });
+    let of_second = matches.map(|bit| if bit == 0 { 1 } else { 2 - of_first[bit.trailing_zeros() as usize] });
     (matches.iter().filter(|&&bit| bit == 0).count() == 1).then_some([of_first, of_second])
 }
 
-/// A slot is a lane's first triangle, or `WIDTH` more for its second.
+/// A quad's triangles are in two slots, [`WIDTH`] apart.
 #[derive(Clone)]
 #[repr(C, align(64))]
 pub(crate) struct Quads {
-    /// By axis, corner and lane.
-    points: [[[f32; WIDTH]; 4]; 3],
+    /// By axis, then end or tip, then slot.
+    points: [[[f32; SLOTS]; 2]; 3],
     first_triangles: [u32; WIDTH],
-    /// For each slot, the triangle's three corners in two bits each.
-    orders: [u8; 2 * WIDTH],
+    /// For each slot, what [`join`] gave, in two bits a corner.
+    orders: [u8; SLOTS],
     /// A bit for each slot in use.
     filled: u32,
 }
@@ -97,9 +102,9 @@ pub(crate) struct Quads {
 impl Quads {
     pub fn new(mesh: Mesh, items: &[Item]) -> Self {
         let mut quads = Self {
-            points: [[[0.0; WIDTH]; 4]; 3],
+            points: [[[0.0; SLOTS]; 2]; 3],
             first_triangles: [0; WIDTH],
-            orders: [0; 2 * WIDTH],
+            orders: [0; SLOTS],
             filled: 0,
         };
         let corners = |triangle: u32| {
@@ -124,8 +129,9 @@ impl Quads {
     #[inline]
     fn fill(&mut self, slot: usize, points: [Vec3A; 3], order: [u8; 3]) {
         for (point, corner) in points.into_iter().zip(order) {
+            let (row, column) = (usize::from(corner & 1), slot ^ (usize::from(corner >> 1) * WIDTH));
             for axis in 0..3 {
-                self.points[axis][usize::from(corner & 3)][slot % WIDTH] = point[axis];
+                self.points[axis][row][column % SLOTS] = point[axis];
             }
         }
         self.orders[slot] = order[0] | order[1] << 2 | order[2] << 4;
@@ -137,54 +143,112 @@ impl Quads {
         self.filled.count_ones().into()
     }
 
-    /// A bit for each slot whose triangle the ray's line may cross. The shear is the exact test's,
-    /// bit for bit, and rounding may turn an edge function to zero but never changes its sign.
+    /// The first filter for the exact test. The shear is that test's, bit for bit, and rounding may
+    /// turn an edge function to zero but never changes its sign.
     #[inline(always)]
-    pub fn candidates<S: Simd>(&self, simd: S, shear: &Shear) -> u32 {
-        let a = self.sheared(simd, shear, 0);
-        let b = self.sheared(simd, shear, 1);
-        let c = self.sheared(simd, shear, 2);
-        let d = self.sheared(simd, shear, 3);
-        let diagonal = edge(c, a);
-        let first = agree(edge(a, b), edge(b, c), diagonal);
-        let second = agree(edge(d, c), edge(a, d), diagonal);
-        (first | second << WIDTH) & self.filled
+    pub fn pierce<S: Simd>(&self, simd: S, shear: &Shear) -> Pierced<S> {
+        let ends = [self.sheared(simd, shear, 0, 0), self.sheared(simd, shear, 0, WIDTH)];
+        let tips = [self.sheared(simd, shear, 1, 0), self.sheared(simd, shear, 1, WIDTH)];
+        let shared = edge(ends[1], ends[0]);
+        let edges = [
+            [edge(tips[0], ends[1]), shared, edge(ends[0], tips[0])],
+            [edge(tips[1], ends[1]), shared, edge(ends[0], tips[1])],
+        ];
+        let slots = !(disagree(edges[0]) | disagree(edges[1]) << WIDTH) & self.filled;
+        Pierced { slots, ends, tips, edges }
     }
 
     #[inline(always)]
-    fn sheared<S: Simd>(&self, simd: S, shear: &Shear, corner: usize) -> [Floats<S>; 2] {
+    fn sheared<S: Simd>(&self, simd: S, shear: &Shear, row: usize, start: usize) -> [Floats<S>; 3] {
         let [x, y, z] = shear.axes;
-        let x = Floats::load_array_ref(simd, &self.points[x as usize][corner]) - shear.origin[0];
-        let y = Floats::load_array_ref(simd, &self.points[y as usize][corner]) - shear.origin[1];
-        let z = Floats::load_array_ref(simd, &self.points[z as usize][corner]) - shear.origin[2];
-        [x - z * shear.slopes[0], y - z * shear.slopes[1]]
+        let x = Floats::from_slice(simd, &self.points[x as usize][row][start..][..WIDTH]) - shear.origin[0];
+        let y = Floats::from_slice(simd, &self.points[y as usize][row][start..][..WIDTH]) - shear.origin[1];
+        let z = Floats::from_slice(simd, &self.points[z as usize][row][start..][..WIDTH]) - shear.origin[2];
+        [x - z * shear.slopes[0], y - z * shear.slopes[1], z]
+    }
+
+    /// A slot's triangle, and its corners in the ray's space.
+    #[inline(always)]
+    pub fn triangle(&self, shear: &Shear, slot: usize) -> (u32, [Vec3; 3]) {
+        let corners = [self.corner(shear, slot, 0), self.corner(shear, slot, 1), self.corner(shear, slot, 2)];
+        (self.first_triangles[slot % WIDTH] + (slot / WIDTH) as u32, corners)
     }
 
     #[inline(always)]
-    pub fn triangle(&self, slot: usize) -> u32 {
-        self.first_triangles[slot % WIDTH] + (slot / WIDTH) as u32
-    }
-
-    /// One of a slot's three corners, in the ray's space.
-    #[inline(always)]
-    pub fn corner(&self, shear: &Shear, slot: usize, which: usize) -> Vec3 {
-        let corner = usize::from(self.orders[slot % (2 * WIDTH)] >> (2 * which) & 3);
-        let ([x, y, z], lane) = (shear.axes, slot % WIDTH);
+    fn corner(&self, shear: &Shear, slot: usize, which: usize) -> Vec3 {
+        let corner = usize::from(self.orders[slot % SLOTS] >> (2 * which));
+        let (row, column) = (corner & 1, (slot ^ ((corner >> 1) * WIDTH)) % SLOTS);
+        let [x, y, z] = shear.axes;
         shear.apply(
-            self.points[x as usize][corner][lane],
-            self.points[y as usize][corner][lane],
-            self.points[z as usize][corner][lane],
+            self.points[x as usize][row][column],
+            self.points[y as usize][row][column],
+            self.points[z as usize][row][column],
         )
     }
 }
 
-#[inline(always)]
-fn edge<S: Simd>(from: [Floats<S>; 2], to: [Floats<S>; 2]) -> Floats<S> {
-    from[0] * to[1] - from[1] * to[0]
+/// A leaf in a ray's space.
+pub(crate) struct Pierced<S: Simd> {
+    /// Those whose triangles the ray's line may cross.
+    pub slots: u32,
+    ends: [[Floats<S>; 3]; 2],
+    tips: [[Floats<S>; 3]; 2],
+    edges: [[Floats<S>; 3]; 2],
 }
 
-/// The lanes in which no two values have opposite signs.
+impl<S: Simd> Pierced<S> {
+    /// The second filter: the slots that may hold a crossing within the ray's span, and for each a
+    /// distance that its crossing is not short of.
+    #[inline(always)]
+    pub fn within(&self, shear: &Shear, ray: &Ray) -> (u32, [Floats<S>; 2]) {
+        let Self { ends, tips, edges, .. } = self;
+        // Rounding moves the weighted depth by less than 28 epsilons of the three reaches' product.
+        // Underflow is added in, and overflow makes a NaN, which passes.
+        let area = self.reach(0).mul_add(self.reach(1), f32::MIN_POSITIVE);
+        let volume = area.mul_add(self.reach(2) * 4.0, f32::MIN_POSITIVE);
+        let (mut slots, mut least) = (self.slots, [volume; 2]);
+        for half in 0..2 {
+            let [first, second, third] = edges[half];
+            let scale = (first + second + third).recip();
+            let depth = first.mul_add(ends[0][2], second.mul_add(tips[half][2], third * ends[1][2]));
+            let t = depth * scale * shear.slopes[2];
+            let error = (volume * scale * (shear.slopes[2] * (8.0 * f32::EPSILON))).abs();
+            least[half] = t - error;
+            let beyond = (t + error).simd_lt(ray.near) | least[half].simd_gt(ray.far);
+            slots &= !((beyond.to_bitmask() as u32) << (half * WIDTH));
+        }
+        (slots, least)
+    }
+
+    #[inline(always)]
+    fn reach(&self, axis: usize) -> Floats<S> {
+        let Self { ends, tips, .. } = self;
+        ends[0][axis].abs().max(ends[1][axis].abs()).max(tips[0][axis].abs().max(tips[1][axis].abs()))
+    }
+}
+
+/// The one of `slots` with the least distance.
 #[inline(always)]
-fn agree<S: Simd>(a: Floats<S>, b: Floats<S>, c: Floats<S>) -> u32 {
-    !(a.min(b).min(c).simd_lt(0.0) & a.max(b).max(c).simd_gt(0.0)).to_bitmask() as u32 & ((1 << WIDTH) - 1)
+pub(crate) fn nearest<S: Simd>(slots: u32, [low, high]: [Floats<S>; 2]) -> usize {
+    let far = Floats::splat(low.simd, f32::INFINITY);
+    let low = mask32x8::from_bitmask(low.simd, slots.into()).select(low, far);
+    let high = mask32x8::from_bitmask(low.simd, (slots >> WIDTH).into()).select(high, far);
+    (slots & !beyond([low, high], low.min(high).reduce_min())).trailing_zeros() as usize
+}
+
+/// The slots whose least distance is more than `far`.
+#[inline(always)]
+pub(crate) fn beyond<S: Simd>([low, high]: [Floats<S>; 2], far: f32) -> u32 {
+    (low.simd_gt(far).to_bitmask() | high.simd_gt(far).to_bitmask() << WIDTH) as u32
+}
+
+/// The lanes in which two values have opposite signs.
+#[inline(always)]
+fn disagree<S: Simd>([a, b, c]: [Floats<S>; 3]) -> u32 {
+    (a.min(b).min(c).simd_lt(0.0) & a.max(b).max(c).simd_gt(0.0)).to_bitmask() as u32
+}
+
+#[inline(always)]
+fn edge<S: Simd>(from: [Floats<S>; 3], to: [Floats<S>; 3]) -> Floats<S> {
+    from[0] * to[1] - from[1] * to[0]
 }

@@ -97,7 +97,7 @@ impl From<Extent> for Bounds {
 
 /// A thick ray. It first touches the plane at `p` when `t = p * inverse + enter`, and last
 /// when `t = p * inverse + leave`.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(crate) struct Slabs {
     pub inverse: Vec3A,
     pub enter: Vec3A,
@@ -121,6 +121,12 @@ impl Slabs {
     #[inline(always)]
     pub fn octant(&self) -> usize {
         self.inverse.is_negative_bitmask() as usize
+    }
+
+    #[inline(always)]
+    pub fn backward(&self) -> [bool; 3] {
+        let octant = self.octant();
+        [octant & 1 != 0, octant & 2 != 0, octant & 4 != 0]
     }
 
     /// The part of `span` in which the ray is inside the box.

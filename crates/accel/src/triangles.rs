@@ -7,15 +7,13 @@ use glam::Vec3;
 use rayon::prelude::*;
 use tomales_math::Bounds;
 
-use crate::bvh::{BeamWalk, Bvh, Slots, Walk, members};
+use crate::batch::Hierarchy;
+use crate::bvh::{Bvh, Slots, Walk, members};
 use crate::cells::Cells;
 use crate::quads::{Mesh, Quads, extent_of};
 use crate::ray::{Item, Slabs};
 use crate::watertight::{Shear, cross};
-use crate::{BEAM, Build, Counts, Kind, Ray};
-
-/// Fewer rays than this are quicker one at a time.
-const LEAST_BEAM: u32 = 6;
+use crate::{Build, Counts, Kind, Ray};
 
 /// Where a ray crosses a triangle. `u` and `v` weigh corners 1 and 2.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -43,7 +41,7 @@ pub struct Triangles {
 }
 
 enum Structure {
-    Hierarchy { bvh: Bvh, leaves: Vec<Quads> },
+    Hierarchy(Hierarchy),
     Cells { cells: Box<Cells>, corners: Vec<[Vec3; 3]> },
 }
 
@@ -60,7 +58,7 @@ impl Triangles {
                 true => groups.par_iter().with_min_len(256).map(leaf).collect(),
                 false => groups.iter().map(leaf).collect(),
             };
-            Structure::Hierarchy { bvh, leaves }
+            Structure::Hierarchy(Hierarchy { bvh, leaves })
         });
         Self { bounds: extent.into(), structure }
     }
@@ -68,7 +66,7 @@ impl Triangles {
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
             + match &self.structure {
-                Structure::Hierarchy { bvh, leaves } => bvh.bytes() + size_of_val(&leaves[..]),
+                Structure::Hierarchy(Hierarchy { bvh, leaves }) => bvh.bytes() + size_of_val(&leaves[..]),
                 Structure::Cells { cells, corners } => cells.bytes() + size_of_val(&corners[..]),
             }
     }
@@ -102,8 +100,9 @@ impl Triangles {
         self.search::<S, false>(simd, ray, counts, judge)
     }
 
-    /// [`Self::intersect`] for the `live` ones of up to [`BEAM`] rays, which is quicker if they are
-    /// coherent. `judge` is told which ray crosses. Gives the rays that it stopped.
+    /// [`Self::intersect`] for the `live` ones of up to [`BEAM`](crate::BEAM) rays, with the same
+    /// results. Coherent rays go as a beam and others interleaved, and both are quicker than one at a
+    /// time. `judge` is told which ray crosses. Gives the rays that it stopped.
     #[inline(always)]
     pub fn intersect_beam<S: Simd>(
         &self,
@@ -113,32 +112,16 @@ impl Triangles {
         counts: &mut Counts,
         mut judge: impl FnMut(usize, Crossing) -> Verdict,
     ) -> u64 {
-        let mut stopped = 0;
-        if let Structure::Hierarchy { bvh, leaves } = &self.structure
-            && live.count_ones() >= LEAST_BEAM
+        let size = self.bounds.size().max_element();
+        if let Structure::Hierarchy(hierarchy) = &self.structure
+            && let Some(stopped) = hierarchy.intersect(simd, (rays, live), size, counts, &mut judge)
         {
-            let mut walk = BeamWalk::new(simd, bvh);
-            let mut states = [(Shear::default(), u32::MAX); BEAM];
-            for index in members(live) {
-                walk.add(index, &rays[index]);
-                states[index].0 = Shear::new(&rays[index]);
-            }
-            while let Some((leaf, meeting)) = walk.next(!stopped, &mut counts.nodes) {
-                let quads = &leaves[leaf as usize];
-                counts.primitives += quads.len() * u64::from(meeting.count_ones());
-                for index in members(meeting) {
-                    let (ray, (shear, accepted)) = (&mut rays[index], &mut states[index]);
-                    let flow =
-                        offer_quads(simd, quads, ray, shear, accepted, &mut |found| judge(index, found));
-                    stopped |= u64::from(flow.is_break()) << index;
-                    walk.shorten(index, ray.far);
-                }
-            }
-        } else {
-            for index in members(live) {
-                let flow = self.intersect(simd, &mut rays[index], counts, |found| judge(index, found));
-                stopped |= u64::from(flow.is_break()) << index;
-            }
+            return stopped;
+        }
+        let mut stopped = 0;
+        for index in members(live) {
+            let flow = self.intersect(simd, &mut rays[index], counts, |found| judge(index, found));
+            stopped |= u64::from(flow.is_break()) << index;
         }
         stopped
     }
@@ -155,13 +138,22 @@ impl Triangles {
         let shear = Shear::new(ray);
         let mut accepted = u32::MAX;
         match &self.structure {
-            Structure::Hierarchy { bvh, leaves } => {
+            Structure::Hierarchy(Hierarchy { bvh, leaves }) => {
                 let mut slots = Slots::new();
                 let mut walk = Walk::new(simd, bvh, slabs, ray.near, &mut slots);
                 while let Some(leaf) = walk.next::<ORDERED>(ray.far, &mut counts.nodes) {
                     let quads = &leaves[leaf as usize];
                     counts.primitives += quads.len();
-                    offer_quads(simd, quads, ray, &shear, &mut accepted, &mut judge)?;
+                    let pierced = quads.pierce(simd, &shear);
+                    let mut slots = pierced.slots;
+                    // The second filter pays where most triangles on the line are outside the span.
+                    if !ORDERED && slots != 0 {
+                        slots = pierced.within(&shear, ray).0;
+                    }
+                    for slot in members(slots.into()) {
+                        let (triangle, corners) = quads.triangle(&shear, slot);
+                        offer(ray, &mut accepted, triangle, corners, &mut judge)?;
+                    }
                 }
             }
             Structure::Cells { cells, corners } => {
@@ -193,27 +185,10 @@ impl Structure {
     }
 }
 
-#[inline(always)]
-fn offer_quads<S: Simd>(
-    simd: S,
-    quads: &Quads,
-    ray: &mut Ray,
-    shear: &Shear,
-    accepted: &mut u32,
-    judge: &mut impl FnMut(Crossing) -> Verdict,
-) -> ControlFlow<()> {
-    for slot in members(quads.candidates(simd, shear).into()) {
-        let corners =
-            [quads.corner(shear, slot, 0), quads.corner(shear, slot, 1), quads.corner(shear, slot, 2)];
-        offer(ray, accepted, quads.triangle(slot), corners, judge)?;
-    }
-    ControlFlow::Continue(())
-}
-
 /// Tests a triangle whose corners are in the ray's space, and acts on the verdict.
 /// `accepted` is the triangle at which the ray now ends.
 #[inline(always)]
-fn offer(
+pub(crate) fn offer(
     ray: &mut Ray,
     accepted: &mut u32,
     triangle: u32,

@@ -4,40 +4,51 @@
 
 use glam::Vec3A;
 
-use super::{Cluster, MAX_DEPTH, WIDTH};
+use super::{Cluster, MAX_DEPTH, Prices, WIDTH};
 use crate::ray::{Extent, Item};
 
 /// Clusters with fewer items are not worth a task.
 const TASK: usize = 2048;
 
-pub(super) fn build(items: &mut [Item], parallel: bool) -> Cluster {
-    cluster(items, 0, Extent::of(items), 0, parallel)
+pub(super) fn build(items: &mut [Item], extent: Extent, prices: &Prices, parallel: bool) -> Cluster {
+    Builder { prices, parallel }.cluster(items, 0, extent, 0)
 }
 
-fn cluster(items: &mut [Item], start: usize, extent: Extent, depth: usize, parallel: bool) -> Cluster {
-    let range = start..start + items.len();
-    if items.len() <= WIDTH {
-        return Cluster { extent, items: range, halves: None };
+struct Builder<'a> {
+    prices: &'a Prices,
+    parallel: bool,
+}
+
+impl Builder<'_> {
+    fn cluster(&self, items: &mut [Item], start: usize, extent: Extent, depth: usize) -> Cluster {
+        if items.len() <= if extent.area() > self.prices.large { 1 } else { WIDTH } {
+            return Cluster::group(extent, start..start + items.len(), self.prices);
+        }
+        let must_halve = depth + items.len().ilog2() as usize + 1 >= MAX_DEPTH;
+        let split = match items.len() {
+            _ if must_halve => None,
+            _ if extent.area() > self.prices.large * items.len() as f32 / 4.0 => {
+                cheapest_split::<32>(items, 1)
+            }
+            count if count <= WIDTH => cheapest_split::<8>(items, 1),
+            ..=64 => cheapest_split::<8>(items, WIDTH as u32),
+            65..=1024 => cheapest_split::<16>(items, WIDTH as u32),
+            _ => cheapest_split::<32>(items, WIDTH as u32),
+        };
+        let (middle, [left_extent, right_extent]) = split.unwrap_or_else(|| median_split(items, &extent));
+        let shared = self.parallel && items.len() >= TASK;
+        let (left, right) = items.split_at_mut(middle);
+        let mut left = || self.cluster(left, start, left_extent, depth + 1);
+        let mut right = || self.cluster(right, start + middle, right_extent, depth + 1);
+        let (left, right) = if shared { rayon::join(left, right) } else { (left(), right()) };
+        Cluster::join(left, right, self.prices)
     }
-    let must_halve = depth + items.len().ilog2() as usize >= MAX_DEPTH;
-    let split = match items.len() {
-        _ if must_halve => None,
-        ..=64 => cheapest_split::<8>(items),
-        65..=1024 => cheapest_split::<16>(items),
-        _ => cheapest_split::<32>(items),
-    };
-    let (middle, [left_extent, right_extent]) = split.unwrap_or_else(|| median_split(items, &extent));
-    let shared = parallel && items.len() >= TASK;
-    let (left, right) = items.split_at_mut(middle);
-    let mut left = || cluster(left, start, left_extent, depth + 1, parallel);
-    let mut right = || cluster(right, start + middle, right_extent, depth + 1, parallel);
-    let halves = if shared { rayon::join(left, right) } else { (left(), right()) };
-    Cluster { extent, items: range, halves: Some(Box::new(halves.into())) }
 }
 
 /// Partitions the items at the cheapest plane between bins. Gives the size of the first part and
 /// the boxes of both, or `None` if no plane parts them.
-fn cheapest_split<const BINS: usize>(items: &mut [Item]) -> Option<(usize, [Extent; 2])> {
+#[inline(always)]
+fn cheapest_split<const BINS: usize>(items: &mut [Item], group: u32) -> Option<(usize, [Extent; 2])> {
     let centres =
         items.iter().fold(Extent::EMPTY, |all, item| all.union(Extent::point(item.extent.centre())));
     let scale = (BINS as f32 * 0.999 / centres.size()).min(Vec3A::MAX);
@@ -56,7 +67,7 @@ fn cheapest_split<const BINS: usize>(items: &mut [Item]) -> Option<(usize, [Exte
     }
 
     // An empty side costs infinity times zero, which is never the least.
-    let cost = |extent: &Extent, count: u32| extent.area() * count.div_ceil(WIDTH as u32) as f32;
+    let cost = |extent: &Extent, count: u32| extent.area() * count.div_ceil(group) as f32;
     let (mut least, mut axis, mut plane) = (f32::INFINITY, 0, 0);
     for candidate in 0..3 {
         let mut above = [0.0; BINS];
@@ -89,7 +100,7 @@ fn cheapest_split<const BINS: usize>(items: &mut [Item]) -> Option<(usize, [Exte
 }
 
 fn median_split(items: &mut [Item], extent: &Extent) -> (usize, [Extent; 2]) {
-    let (axis, middle) = (extent.size().max_position(), (items.len() / 2).next_multiple_of(WIDTH));
+    let (axis, middle) = (extent.size().max_position(), items.len().next_power_of_two() / 2);
     items.select_nth_unstable_by(middle, |a, b| a.extent.centre()[axis].total_cmp(&b.extent.centre()[axis]));
     (middle, [Extent::of(&items[..middle]), Extent::of(&items[middle..])])
 }

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use fearless_simd::prelude::*;
 
-use super::{Bvh, Floats, LEAF, MAX_DEPTH, Node, WIDTH};
+use super::{Bvh, LEAF, MAX_DEPTH, Node, WIDTH};
 use crate::ray::Slabs;
 
 /// A child that the ray enters at `near`.
@@ -14,7 +14,8 @@ struct Pending {
     near: f32,
 }
 
-/// Room for a walk's stack. It is apart from the walk so that the rest can live in registers.
+/// Room for a walk's stack. It is apart from the walk so that the rest can live in registers, and
+/// it is left unwritten, since it is 4.6 KB and most rays use a few slots.
 pub(crate) struct Slots([MaybeUninit<Pending>; MAX_DEPTH * WIDTH]);
 
 impl Slots {
@@ -37,8 +38,7 @@ pub(crate) struct Walk<'a, S: Simd> {
 impl<'a, S: Simd> Walk<'a, S> {
     #[inline(always)]
     pub fn new(simd: S, bvh: &'a Bvh, slabs: Slabs, near: f32, slots: &'a mut Slots) -> Self {
-        let octant = slabs.octant();
-        let backward = [octant & 1 != 0, octant & 2 != 0, octant & 4 != 0];
+        let backward = slabs.backward();
         let mut walk = Self { simd, nodes: &bvh.nodes, slabs, backward, near, slots, height: 0 };
         walk.push(Pending { child: bvh.root, near });
         walk
@@ -57,14 +57,6 @@ impl<'a, S: Simd> Walk<'a, S> {
         unsafe { self.slots.0[..self.height][index].assume_init() }
     }
 
-    #[inline(always)]
-    fn along(&self, node: &Node, axis: usize) -> (Floats<S>, Floats<S>) {
-        let first = Floats::load_array_ref(self.simd, &node.planes[axis][usize::from(self.backward[axis])]);
-        let last = Floats::load_array_ref(self.simd, &node.planes[axis][usize::from(!self.backward[axis])]);
-        let Slabs { inverse, enter, leave } = self.slabs;
-        (first.mul_add(inverse[axis], enter[axis]), last.mul_add(inverse[axis], leave[axis]))
-    }
-
     /// The next leaf whose box the ray enters by `far`; the nearest child first if `ORDERED`.
     #[inline(always)]
     pub fn next<const ORDERED: bool>(&mut self, far: f32, nodes: &mut u64) -> Option<u32> {
@@ -81,9 +73,8 @@ impl<'a, S: Simd> Walk<'a, S> {
                 }
                 *nodes += 1;
                 let node = &self.nodes[child as usize];
-                let (x, y, z) = (self.along(node, 0), self.along(node, 1), self.along(node, 2));
-                let enter = x.0.max(y.0).max(z.0.max(self.near));
-                let mut met = enter.simd_le(x.1.min(y.1).min(z.1.min(far))).to_bitmask();
+                let (enter, met) = node.meet(self.simd, &self.slabs, &self.backward, self.near, far);
+                let mut met = met.to_bitmask();
                 if met == 0 {
                     break;
                 }
