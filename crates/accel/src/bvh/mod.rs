@@ -25,6 +25,8 @@ pub(crate) const WIDTH: usize = 8;
 pub(crate) type Floats<S> = fearless_simd::f32x8<S>;
 /// No tree of clusters is deeper than this.
 const MAX_DEPTH: usize = 72;
+/// Boxes with this much of the root's area are met so often, and are so few, that they are built with more care.
+const LARGE: f32 = 1.0 / 128.0;
 /// Marks a child that is a leaf.
 const LEAF: u32 = 1 << 31;
 
@@ -84,7 +86,7 @@ impl Bvh {
     pub fn of_items(mut items: Vec<Item>, parallel: bool) -> Self {
         let extent = Extent::of(&items);
         let share = extent.area() / items.len() as f32;
-        let large = if items.len() <= 1024 { 0.0 } else { 32.0 * share };
+        let large = if items.len() <= 1024 { 0.0 } else { extent.area() * LARGE };
         let prices = Prices { group: 1.0, single: 0.0, rent: share, large };
         let tree = top_down::build(&mut items, extent, &prices, parallel);
         let mut bvh = Self { nodes: Vec::new(), root: 0, most_stacked: 0 };
@@ -109,7 +111,8 @@ impl Bvh {
     pub fn of_groups(items: &mut [Item], parallel: bool) -> (Self, Vec<Range<usize>>) {
         let extent = Extent::of(items);
         let share = extent.area() / items.len() as f32;
-        let prices = Prices { group: 1.5, single: 1.5, rent: share, large: 32.0 * share };
+        let prices =
+            Prices { group: 1.5, single: 1.5, rent: share, large: (32.0 * share).max(extent.area() * LARGE) };
         let tree = top_down::build(items, extent, &prices, parallel);
         let mut bvh = Self { nodes: Vec::new(), root: 0, most_stacked: 0 };
         let mut groups = Vec::with_capacity(items.len() / (WIDTH / 2) + 1);

@@ -16,6 +16,7 @@ struct Pending {
 
 /// Room for a walk's stack. It is apart from the walk so that the rest can live in registers, and
 /// it is left unwritten, since it is 4.6 KB and most rays use a few slots.
+#[repr(align(64))]
 pub(crate) struct Slots([MaybeUninit<Pending>; MAX_DEPTH * WIDTH]);
 
 impl Slots {
