@@ -157,6 +157,7 @@ fn settings(arguments: &Arguments) -> Settings {
         texture_folders: arguments.texture_path.clone(),
         archive_folders: arguments.archive_path.clone(),
         allow_exec: arguments.allow_exec,
+        loader: Some(tomales_c::load),
         printer: Some(Arc::new(print)),
         ..Overrides::default()
     };

@@ -40,4 +40,4 @@ pub use spline::{CubicBasis, Spline};
 pub use subdivision::{Anchor, Boundary, MAX_VALENCE, Scheme, Subdivision, Tag};
 pub use surface::{Corners, Surface};
 pub use trim::{Coverage, Trim, TrimCurves, TrimLoops, TrimSense};
-pub use variable::{Class, Type, Variable};
+pub use variable::{Class, Counts, Type, Variable};

@@ -79,7 +79,7 @@ impl Spline {
     }
 
     #[inline]
-    pub(crate) fn step(&self) -> usize {
+    pub fn step(&self) -> usize {
         match self {
             Self::Linear => 1,
             Self::Cubic(basis) => basis.step,
@@ -87,7 +87,7 @@ impl Spline {
     }
 
     /// The segments that `count` control vertices make: at least one.
-    pub(crate) fn segment_count(&self, count: usize, periodic: bool) -> Result<usize, ShapeError> {
+    pub fn segment_count(&self, count: usize, periodic: bool) -> Result<usize, ShapeError> {
         if let Self::Cubic(basis) = self
             && (basis.step == 0 || !basis.to_bezier.as_flattened().iter().all(|weight| weight.is_finite()))
         {

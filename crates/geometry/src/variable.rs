@@ -140,7 +140,7 @@ impl Variable {
 
 /// How many elements each class has on one shape.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Counts {
+pub struct Counts {
     pub uniform: usize,
     pub varying: usize,
     pub vertex: usize,

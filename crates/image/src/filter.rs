@@ -6,6 +6,7 @@
 use std::f32::consts::PI;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(unpredictable_function_pointer_comparisons, reason = "equal kernels only share work")]
 pub enum Kernel {
     Box,
     Triangle,
@@ -20,6 +21,8 @@ pub enum Kernel {
     Lanczos,
     Bessel,
     Disk,
+    /// A program's own, of the place and the width.
+    Function(extern "C" fn(f32, f32, f32, f32) -> f32),
 }
 
 impl Kernel {
@@ -66,7 +69,7 @@ impl Filter {
 
     /// The weight, not normalised, of a sample that lies `x` and `y` pixels from the centre.
     pub fn weight(&self, x: f32, y: f32) -> f32 {
-        let (x, y) = (x.abs(), y.abs());
+        let (signed, x, y) = ([x, y], x.abs(), y.abs());
         // These run from 0 at the centre to 1 at the edge of the support.
         let (u, v) = (2.0 * x / self.width[0], 2.0 * y / self.width[1]);
         if u > 1.0 || v > 1.0 {
@@ -86,6 +89,7 @@ impl Filter {
             Kernel::Bessel | Kernel::Disk if u.hypot(v) > 1.0 => 0.0,
             Kernel::Bessel => jinc(x.hypot(y)) * (0.5 * PI * u.hypot(v)).cos(),
             Kernel::Disk => 1.0,
+            Kernel::Function(function) => function(signed[0], signed[1], self.width[0], self.width[1]),
         }
     }
 }

@@ -26,7 +26,7 @@ type AnyObserver<'a> = Box<dyn Deref<Target = dyn Observer + 'a> + Send + Sync +
 pub struct Job<'a> {
     renderer: Renderer,
     scene_file: Option<PathBuf>,
-    policy: WritePolicy,
+    pub policy: WritePolicy,
     observer: AnyObserver<'a>,
     cancel: Cancel,
     /// The files of all displays so far.

@@ -9,7 +9,7 @@ use tomales_diagnostics::Diagnostic;
 use tomales_formats::SceneReader;
 use tomales_image::MapRequest;
 use tomales_scene::ri::{Flow, Nowhere, Request, RequestKind, Sink};
-use tomales_scene::{Context, Scene, Target};
+use tomales_scene::{Call, Context, Generator, Scene, Target};
 
 use crate::cancel::Until;
 use crate::job::Job;
@@ -59,9 +59,29 @@ impl<'a> Session<'a> {
         self.run(true, |context| context.read(source))
     }
 
-    /// The graphics state, for questions about it.
-    pub fn context(&self) -> &Context<'a> {
-        &self.context
+    /// Adds a procedural whose contents are made only if its bound is seen.
+    pub fn procedural(&mut self, generator: Arc<dyn Generator>, bound: [f32; 6]) -> Result<(), Diagnostic> {
+        self.run(true, |context| context.call(Call::Procedural(generator, bound)))
+    }
+
+    /// Lets a request that the program itself composed write its file, wherever that is.
+    pub fn trust(&mut self, request: &Request) {
+        use Request::*;
+        let name = match request {
+            Display { name, .. } => name.strip_prefix('+').unwrap_or(name),
+            MakeTexture { texture, .. }
+            | MakeBump { texture, .. }
+            | MakeLatLongEnvironment { texture, .. }
+            | MakeCubeFaceEnvironment { texture, .. }
+            | MakeShadow { texture, .. } => texture,
+            _ => return,
+        };
+        self.job.lock().policy.allow(name.as_ref());
+    }
+
+    /// The graphics state.
+    pub fn context(&mut self) -> &mut Context<'a> {
+        &mut self.context
     }
 
     /// Moves out the frames finished since the last call, so that a long animation need not keep its images.

@@ -46,6 +46,8 @@ pub struct Declaration {
     pub name: Arc<str>,
     pub class: Class,
     pub kind: Type,
+    /// Only C arrays care: the values become floats.
+    pub is_integer: bool,
     pub array_length: usize,
 }
 
@@ -82,6 +84,7 @@ impl Declaration {
             name: name.into(),
             class: CLASSES.into_iter().find(|known| known.name() == class).ok_or_else(malformed)?,
             kind: TYPES.iter().find(|known| known.0 == kind).ok_or_else(malformed)?.1,
+            is_integer: kind.starts_with("int"),
             array_length,
         })
     }
@@ -115,7 +118,7 @@ pub struct Declarations {
 impl Default for Declarations {
     fn default() -> Self {
         let entry = |(name, class, kind, array_length): (&str, _, _, _)| {
-            (name.into(), Declaration { name: name.into(), class, kind, array_length })
+            (name.into(), Declaration { name: name.into(), class, kind, is_integer: false, array_length })
         };
         Self { table: Arc::new(STANDARD.map(entry).into()), edition: Shared::default() }
     }

@@ -24,7 +24,8 @@ mod transform;
 
 pub use attributes::{Attributes, DisplacementBound};
 pub use camera::{Camera, Projection};
-pub use context::Context;
+pub use context::{Call, Context, Conventions, Generator, Loader};
+pub use declaration::{Declaration, Declarations};
 pub use hider::{Accelerator, Hider, MOST_DEPTH, Tracing};
 pub use object::{Content, Deformation, Object, Placement, Procedural};
 pub use overrides::Overrides;

@@ -36,6 +36,8 @@ pub struct Overrides {
     pub archive_folders: Vec<PathBuf>,
     /// Whether the scene may start programs.
     pub allow_exec: bool,
+    /// Opens the libraries of `DynamicLoad`; the C binding has one.
+    pub loader: Option<crate::Loader>,
     /// Where a shader's `printf` writes.
     pub printer: Option<Printer>,
 }

@@ -40,6 +40,13 @@ impl<W: Write> RibWriter<W> {
         Ok(self.output)
     }
 
+    /// Writes a comment or any other text between two requests, and flushes the output.
+    pub fn verbatim(&mut self, text: &[u8]) -> io::Result<()> {
+        self.buffer.extend_from_slice(text);
+        self.output.write_all(&std::mem::take(&mut self.buffer))?;
+        self.output.flush()
+    }
+
     fn write(&mut self, request: Request) -> io::Result<()> {
         let kind = request.kind();
         let mut values = Vec::new();

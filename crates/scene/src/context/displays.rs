@@ -209,6 +209,11 @@ impl DisplayOptions {
 }
 
 impl Context<'_> {
+    /// Gives the pixel filter a kernel that has no name.
+    pub fn set_filter_function(&mut self, function: extern "C" fn(f32, f32, f32, f32) -> f32) {
+        self.options().displays.filter.kernel = Kernel::Function(function);
+    }
+
     pub(super) fn set_display(&mut self, request: Box<Request>) -> Claim {
         Ok(match *request {
             Request::PixelSamples { x, y } => {

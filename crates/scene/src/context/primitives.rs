@@ -24,8 +24,14 @@ impl Default for Modelling {
     }
 }
 
+impl Modelling {
+    pub fn steps(&self) -> [usize; 2] {
+        self.bases.map(|basis| Spline::Cubic(basis).step())
+    }
+}
+
 impl RequestKind {
-    pub(super) fn makes_shape(self) -> bool {
+    pub fn makes_shape(self) -> bool {
         use RequestKind::*;
         matches!(self, Sphere | Cone | Cylinder | Hyperboloid | Paraboloid | Disk | Torus)
             || matches!(self, Polygon | GeneralPolygon | PointsPolygons | PointsGeneralPolygons)

@@ -24,6 +24,7 @@ pub enum Recipe {
         keys: Vec<Blobby>,
     },
     Archive(String),
+    Generator(Arc<dyn super::Generator>),
     /// The first reply is kept, so that every expansion is the same.
     Program {
         command: Vec<String>,
@@ -80,13 +81,10 @@ impl Context<'_> {
                     reply: OnceLock::new(),
                 }
             }
-            "DynamicLoad" => {
-                return Err(Diagnostic::error(format!(
-                    "`DynamicLoad` is not supported, so `{file}` is left out"
-                ))
-                .with_note("a helper program for `RunProgram` can do the same work"));
+            "DynamicLoad" => self.load(&file, &arguments.next().unwrap_or_default(), origin)?,
+            _ => {
+                return Err(unknown("procedural", name, ["DelayedReadArchive", "RunProgram", "DynamicLoad"]));
             }
-            _ => return Err(unknown("procedural", name, ["DelayedReadArchive", "RunProgram"])),
         };
         self.delay(recipe, bounds(bound), origin)
     }
@@ -166,6 +164,7 @@ impl Context<'_> {
                 let shapes = Blobby::polygonise_keys(keys, detail).into_iter().map(Arc::new).collect();
                 self.add_object(Content::of_keys(times.clone(), shapes))
             }
+            Recipe::Generator(generator) => self.generate(&**generator, detail, origin),
             Recipe::Archive(name) => self.read_archive(name, origin),
             Recipe::Program { command, data, reply } => {
                 let name = command.join(" ");

@@ -9,9 +9,9 @@ use tomales_diagnostics::{Diagnostic, Location};
 use tomales_geometry::Shape;
 
 use super::primitives::Modelling;
-use super::{Context, Outcome, require};
+use super::{Call, Context, Generator, Outcome, require};
 use crate::declaration::Declarations;
-use crate::ri::{Flow, Handle, Origin, Request, RequestKind, Sink};
+use crate::ri::{Flow, Handle, Nowhere, Origin, Request, RequestKind, Sink};
 use crate::shared::Shared;
 
 #[derive(Default)]
@@ -27,6 +27,7 @@ pub struct Recording {
 enum Entry {
     Request(Box<Recorded>),
     Instance(Arc<Recording>),
+    Procedural(Arc<dyn Generator>, [f32; 6]),
 }
 
 struct Recorded {
@@ -70,6 +71,12 @@ impl Origin for Place {
 pub struct Recorder {
     purpose: Purpose,
     recording: Recording,
+}
+
+impl Recorder {
+    pub fn keep(&mut self, generator: Arc<dyn Generator>, bound: [f32; 6]) {
+        self.recording.entries.push(Entry::Procedural(generator, bound));
+    }
 }
 
 enum Purpose {
@@ -201,6 +208,9 @@ impl Context<'_> {
             match entry {
                 _ if self.stopped => break,
                 Entry::Instance(object) => self.place_instance(object.clone())?,
+                Entry::Procedural(generator, bound) => {
+                    self.call_from(Call::Procedural(generator.clone(), *bound), &Nowhere)
+                }
                 Entry::Request(recorded) => {
                     let outer = recorded
                         .declarations

@@ -70,6 +70,12 @@ impl Context<'_> {
         Ok(())
     }
 
+    /// The matrix from one named coordinate system to another.
+    pub fn between(&mut self, from: &str, to: &str) -> Result<DMat4, Diagnostic> {
+        let (from, to) = (self.space_named(from)?, self.space_named(to)?);
+        Ok(self.at_shutter_open(&to).inverse() * self.at_shutter_open(&from))
+    }
+
     pub(super) fn space_named(&mut self, name: &str) -> Result<Transform, Diagnostic> {
         let needs_world = matches!(name, "world" | "screen" | "raster" | "NDC");
         require(!needs_world || self.world.is_some(), || format!("`{name}` space begins at `WorldBegin`"))?;

@@ -29,7 +29,7 @@ impl Context<'_> {
     fn variable_of(&mut self, parameter: Parameter) -> Result<Variable, Diagnostic> {
         let declared = self.declarations.find(&parameter.token)?;
         self.met_undeclared |= declared.is_none();
-        let Declaration { name, class, kind, array_length } =
+        let Declaration { name, class, kind, array_length, .. } =
             declared.map_or_else(|| self.implied(&parameter), Ok)?;
         let needs = |what: &str| Diagnostic::error(format!("the variable `{name}` needs {what}"));
         let (mut floats, mut strings) = (Vec::new(), Vec::new());
@@ -63,6 +63,7 @@ impl Context<'_> {
             name: name.into(),
             class: if is_single { Class::Constant } else { Class::Varying },
             kind: type_named(known.element.name()).unwrap_or(Type::Float),
+            is_integer: false,
             array_length,
         })
     }

@@ -1,4 +1,4 @@
-//! The `tomales` command.
+//! The `tomales` command, for the programs that carry it. The library is `tomales-render`.
 
 mod console;
 mod convert;
@@ -8,7 +8,7 @@ mod statistics;
 mod texture;
 mod values;
 
-use std::process::ExitCode;
+use std::ffi::OsString;
 
 use clap::{Parser, Subcommand};
 
@@ -50,8 +50,9 @@ enum Status {
     Interrupted = 130,
 }
 
-fn main() -> ExitCode {
-    let arguments = CommandLine::parse();
+/// Runs a command line, whose first word is the program, and returns the exit status.
+pub fn run(words: Vec<OsString>) -> u8 {
+    let arguments = CommandLine::parse_from(words);
     let status = match arguments.command {
         None => render::run(arguments.render),
         Some(Command::Render(arguments)) => render::run(*arguments),
@@ -59,5 +60,5 @@ fn main() -> ExitCode {
         Some(Command::Texture(arguments)) => texture::run(arguments),
         Some(Command::Convert(arguments)) => convert::run(arguments),
     };
-    ExitCode::from(status as u8)
+    status as u8
 }
