@@ -50,6 +50,15 @@ enum Status {
     Interrupted = 130,
 }
 
+/// The settings that these render options stand for, or what is wrong with them.
+pub fn settings(options: Vec<OsString>) -> Result<tomales_render::Settings, String> {
+    let words = ["tomales".into()].into_iter().chain(options).chain(["-".into()]);
+    let first_line = |error: clap::Error| {
+        error.to_string().trim_start_matches("error: ").lines().next().unwrap_or_default().to_owned()
+    };
+    CommandLine::try_parse_from(words).map(|parsed| render::settings(&parsed.render)).map_err(first_line)
+}
+
 /// Runs a command line, whose first word is the program, and returns the exit status.
 pub fn run(words: Vec<OsString>) -> u8 {
     let arguments = CommandLine::parse_from(words);

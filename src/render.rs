@@ -137,7 +137,7 @@ fn render(arguments: &Arguments, console: &Console, log: &Log) -> Result<Status,
     })
 }
 
-fn settings(arguments: &Arguments) -> Settings {
+pub fn settings(arguments: &Arguments) -> Settings {
     let overrides = Overrides {
         resolution: arguments.size,
         crop: arguments.crop,
