@@ -63,7 +63,7 @@ impl<'w> Caster<'w> {
             let mut search = Search { world, tools, query, subset, goal, after: None, found: None, passed: Vec::new() };
             for (index, after) in rays {
                 let mut ray = queries[index].ray;
-                ray.near = after.map_or(ray.near, |hit| hit.t);
+                ray.near = after.map_or(ray.near, |hit| hit.t.next_down());
                 (search.query, search.after) = (&queries[index], after.map(Hit::order));
                 search.tools.tally.rays[search.query.kind as usize] += 1;
                 let objects = &world.frame.scene.objects[..];
