@@ -1,9 +1,10 @@
-//! The Reyes hider, tested through whole scenes whose right image follows from mathematics.
+//! The Reyes and raytrace hiders, tested through whole scenes whose right image follows from mathematics.
 
 mod blur;
 mod displacement;
 mod library;
 mod matrix;
+mod rays;
 mod repeatable;
 mod stage;
 mod stand_ins;

@@ -4,7 +4,7 @@
 use crate::stage::{CUBE_FACES, CUBE_POINTS, Picture, assert_near, render};
 
 /// Each fits in a ball of radius 2.
-fn primitives() -> Vec<String> {
+pub fn primitives() -> Vec<String> {
     let square = "\"P\" [-1 -1 0  1 -1 0  -1 1 0  1 1 .5]";
     let nurbs = format!("NuPatch 2 2 [0 0 1 1] 0 1 2 2 [0 0 1 1] 0 1 {square}");
     let net: String = (0..16)
@@ -48,8 +48,8 @@ fn view(camera: &str, world: &str) -> Picture {
     render(&format!("{frame} {camera} Translate 0 0 200"), world)
 }
 
-const TILT: &str = "Rotate 50 1 .3 0";
-const SLIDE: &str = "MotionBegin [0 1] Translate 0 0 0 Translate 2 0 0 MotionEnd";
+pub const TILT: &str = "Rotate 50 1 .3 0";
+pub const SLIDE: &str = "MotionBegin [0 1] Translate 0 0 0 Translate 2 0 0 MotionEnd";
 
 #[test]
 fn every_primitive_with_every_feature() {
@@ -92,7 +92,7 @@ fn every_primitive_with_every_feature() {
 }
 
 /// The primitive as two equal keys of a deformation.
-fn deforming(primitive: &str) -> String {
+pub fn deforming(primitive: &str) -> String {
     let (before, request) = primitive.split_at(primitive.find("NuPatch").unwrap_or(0));
     format!("{before} MotionBegin [0 1] {request} {request} MotionEnd")
 }

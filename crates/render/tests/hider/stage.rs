@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 use tiff::decoder::{Decoder, DecodingResult};
 use tomales_render::{Input, Log, Renderer, Settings};
 
-const SHADERS: [(&str, &str); 6] = [
+const SHADERS: &[(&str, &str)] = &[
     (
         "bumps",
         "displacement bumps(float height = 0.1, frequency = 5) {
@@ -23,6 +23,8 @@ const SHADERS: [(&str, &str); 6] = [
         }",
     ),
     ("steep", "displacement steep() { P += vector \"camera\" (Dv(0.5 * v), 0, 0); }"),
+    ("places", "surface places() { Oi = Os; Ci = Os * color(u, v, abs(normalize(N)[2])); }"),
+    ("range", "surface range() { point hit; normal side; Ci = rayhittest(P, vector(0, 0, 3), hit, side); }"),
     ("shift", "displacement shift(float x = 0) { P += vector \"camera\" (x, 0, 0); }"),
     (
         "facing",
@@ -30,6 +32,8 @@ const SHADERS: [(&str, &str); 6] = [
     ),
     ("slopes", "surface slopes() { Oi = 1; Ci = color(Du(u * u) - 2 * u, Dv(v), distance(Du(P), dPdu)); }"),
 ];
+
+pub const HIDERS: [&str; 2] = ["Hider \"hidden\"", "Hider \"raytrace\""];
 
 /// Each pixel is exactly one sample.
 pub const ONE_SAMPLE: &str = "PixelSamples 1 1 PixelFilter \"box\" 1 1";
@@ -53,7 +57,7 @@ pub fn render_with(settings: Settings, options: &str, world: &str) -> Picture {
     render_channels("rgba", settings, options, world)
 }
 
-/// There must be four `channels`.
+/// Only with four `channels` is an element of `pixels` a pixel.
 pub fn render_channels(channels: &str, settings: Settings, options: &str, world: &str) -> Picture {
     let folder = tempfile::tempdir().unwrap();
     for (name, source) in SHADERS {

@@ -7,17 +7,17 @@ use std::f32::consts::TAU;
 
 use tomales_math::hash::Stream;
 
-use crate::stage::{CUBE_FACES, CUBE_POINTS, ONE_SAMPLE, Picture, array, assert_near, render};
+use crate::stage::{CUBE_FACES, CUBE_POINTS, HIDERS, ONE_SAMPLE, Picture, array, assert_near, render};
 
 /// A closed surface around the origin.
-struct Closed {
-    rib: String,
+pub struct Closed {
+    pub rib: String,
     /// Where the x axis leaves it.
     reach: f32,
     /// The radius of a ball that it holds.
     room: f32,
     /// Whether it is one primitive with continuous normals.
-    smooth: bool,
+    pub smooth: bool,
 }
 
 fn ball_of_triangles(rings: usize) -> String {
@@ -49,7 +49,7 @@ fn spline_ring() -> String {
     format!("Basis \"b-spline\" 1 \"b-spline\" 1 {mesh} \"P\" {}", array(net.flatten()))
 }
 
-fn closed_surfaces() -> Vec<Closed> {
+pub fn closed_surfaces() -> Vec<Closed> {
     let closed = |rib: &str, reach, room, smooth| Closed { rib: rib.into(), reach, room, smooth };
     vec![
         closed("Sphere 1 -1 1 360", 1.0, 1.0, true),
@@ -97,8 +97,10 @@ fn from_inside_and_outside_however_near_the_surface() {
     let random = &mut Stream::new(1);
     for surface in closed_surfaces() {
         for gap in [0.6, 1e-2, 1e-4] {
-            assert_parity(1, look(random, surface.reach - gap, "", &surface.rib));
-            assert_parity(0, look(random, surface.reach + gap, "", &surface.rib));
+for hider in HIDERS {
+            assert_parity(1, look(random, surface.reach - gap, hider, &surface.rib));
+            assert_parity(0, look(random, surface.reach + gap, hider, &surface.rib));
+            }
         }
     }
 }
