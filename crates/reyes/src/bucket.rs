@@ -5,7 +5,7 @@ use std::collections::BinaryHeap;
 use std::sync::Arc;
 
 use tomales_film::Film;
-use tomales_hider::Frame;
+use tomales_hider::{Frame, lock};
 use tomales_math::Rect;
 use tomales_trace::{Caster, World};
 
@@ -14,6 +14,7 @@ use crate::bust::Busted;
 use crate::composite::Compositor;
 use crate::cull::DepthPyramid;
 use crate::sample::Sampler;
+use crate::sparse;
 use crate::split::{Growth, Node, Tools, Tree};
 use crate::statistics::{Counter, Stage, Tally};
 use crate::visible::VisiblePoints;
@@ -145,10 +146,28 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         }
     }
 
+    fn shade_sparsely_and_sample(&mut self, grid: &Busted) {
+        if !self.sampler.screen(grid, &self.points) {
+            return;
+        }
+        let mut wanted = self.sampler.vertices_read(grid, &mut self.points, self.frame);
+        if wanted.contains(&true) {
+            self.tally.enter(Stage::Shade);
+            let mut sparse = lock(grid.sparse(self.frame, &mut self.tools, &mut self.tally));
+            let count = sparse.shade(&mut wanted, grid, &self.caster, &mut self.tools.workspace);
+            self.tally.count(Counter::ShadedPoints, count);
+            self.tally.enter(Stage::Sample);
+            self.sampler.sample(grid, Some(&sparse.shading), &mut self.points, self.frame);
+            self.pyramid.touch(&grid.extent.cells, &self.points);
+        }
+    }
+
     /// A grid is shaded only once one of its samples survives.
     fn shade_and_sample(&mut self, grid: &Busted) {
         self.tally.enter(Stage::Sample);
-        if self.sampler.screen(grid, &self.points)
+        if sparse::suits(&grid.subject, self.frame) {
+            self.shade_sparsely_and_sample(grid);
+        } else if self.sampler.screen(grid, &self.points)
             && (grid.is_shaded() || self.sampler.sample(grid, None, &mut self.points, self.frame))
         {
             self.tally.enter(Stage::Shade);

@@ -10,13 +10,14 @@ use glam::{IVec4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 use tomales_geometry::Coverage;
 use tomales_geometry::dice::{Blend, Grid, Sites};
-use tomales_hider::{Optics, Subject, lock};
+use tomales_hider::{Frame, Optics, Subject, lock};
 use tomales_math::{Bounds, Rect};
 use tomales_shading::Messages;
 use tomales_trace::Caster;
 
 use crate::bound::{Extent, Project, REMOTE, UNHIDDEN, nearest_depth};
 use crate::shade::{Shading, shade};
+use crate::sparse::Sparse;
 use crate::split::Tools;
 use crate::statistics::{Counter, Tally};
 
@@ -43,6 +44,8 @@ pub struct Busted {
     pub trim_parameters: Vec<Vec2>,
     unshaded: Mutex<Option<Unshaded>>,
     shading: OnceLock<Shading>,
+    /// In place of `shading`, where that suits.
+    sparse: OnceLock<Box<Mutex<Sparse>>>,
 }
 
 /// What a grid's samples are looked for with.
@@ -115,11 +118,20 @@ impl Busted {
             trim_parameters,
             unshaded: Mutex::new(Some(Unshaded { sites, blends, messages })),
             shading: OnceLock::new(),
+            sparse: OnceLock::new(),
         }
     }
 
     pub fn is_shaded(&self) -> bool {
         self.shading.get().is_some()
+    }
+
+    pub fn sparse(&self, frame: &Frame, tools: &mut Tools, tally: &mut Tally) -> &Mutex<Sparse> {
+        self.sparse.get_or_init(|| {
+            let unshaded = lock(&self.unshaded).take().expect("a grid is shaded once");
+            tally.count(Counter::ShadedGrids, 1);
+            Box::new(Sparse::new(unshaded, &self.subject, frame, &mut tools.workspace).into())
+        })
     }
 
     pub fn shading(&self, caster: &Caster, tools: &mut Tools, tally: &mut Tally) -> &Shading {

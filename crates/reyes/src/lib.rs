@@ -18,6 +18,7 @@ mod cull;
 mod sample;
 mod schedule;
 mod shade;
+mod sparse;
 mod split;
 mod statistics;
 mod visible;

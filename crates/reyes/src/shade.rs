@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 use tomales_geometry::dice::{Blend, Displace};
-use tomales_hider::{Displacer, Points, follow_given_normals, is_opaque};
-use tomales_shading::{Plane, Tracer};
+use tomales_hider::{Displacer, Frame, Points, Subject, follow_given_normals, is_opaque};
+use tomales_shading::{Plane, Tracer, Workspace};
 use tomales_trace::{Caster, Launch};
 
 use crate::bust::{Busted, Unshaded};
@@ -18,25 +18,22 @@ pub struct Shading {
     pub extras: Vec<Vec<f32>>,
 }
 
-pub fn shade(unshaded: Unshaded, grid: &Busted, caster: &Caster, tools: &mut Tools) -> Shading {
+pub fn shade(mut unshaded: Unshaded, grid: &Busted, caster: &Caster, tools: &mut Tools) -> Shading {
     let frame = caster.world.frame;
     let Tools { workspace, dicing, .. } = tools;
-    let Unshaded { mut sites, blends, mut messages } = unshaded;
-    let (subject, count) = (&*grid.subject, sites.len());
+    let (subject, count) = (&*grid.subject, unshaded.sites.len());
     let (material, needs) = (&subject.object.material, subject.object.material.needs());
     if !frame.wants_color && is_opaque(&subject.object) {
         return Shading {
-            colors: vec![Vec3::ZERO; count + blends.len()],
+            colors: vec![Vec3::ZERO; count + unshaded.blends.len()],
             opacities: Vec::new(),
             extras: Vec::new(),
         };
     }
-    if needs.displaces && !needs.moves_points {
-        let mut displacer = Displacer { frame, subject, workspace, messages: None };
-        displacer.displace(&subject.dicer, &mut sites);
-        messages = displacer.messages;
-    }
-    let launch = needs.traces.then(|| Launch::from_grid(caster, subject, &sites));
+    bump(&mut unshaded, subject, frame, workspace);
+    let Unshaded { mut sites, blends, messages } = unshaded;
+    let launch =
+        needs.traces.then(|| Launch::from_grid(caster, subject, &sites, &sites.vertices.normal, 0..count));
     follow_given_normals(&mut sites, subject);
     let mut points = Points::new(frame, subject, &sites).of_grid(grid.identity, &grid.positions);
     points.tracer = launch.as_ref().map(|launch| launch as &dyn Tracer);
@@ -61,6 +58,16 @@ pub fn shade(unshaded: Unshaded, grid: &Busted, caster: &Caster, tools: &mut Too
     };
     dicing.recycle(sites);
     shading
+}
+
+/// Runs a displacement shader that moves no point, and so was not needed for dicing.
+pub fn bump(unshaded: &mut Unshaded, subject: &Subject, frame: &Frame, workspace: &mut Workspace) {
+    let needs = subject.object.material.needs();
+    if needs.displaces && !needs.moves_points {
+        let mut displacer = Displacer { frame, subject, workspace, messages: None };
+        displacer.displace(&subject.dicer, &mut unshaded.sites);
+        unshaded.messages = displacer.messages;
+    }
 }
 
 fn interleave(planes: [Plane; 3], count: usize, blends: &[Blend]) -> Vec<Vec3> {

@@ -24,6 +24,16 @@ pub struct Messages {
 }
 
 impl Messages {
+    /// Those of the `chosen` among a batch of `len` points.
+    pub fn select(&self, len: usize, chosen: &[usize]) -> Self {
+        let mut planes = Vec::new();
+        for plane in self.planes.chunks_exact(stride(len)) {
+            planes.extend(chosen.iter().map(|&point| plane[point]));
+            planes.resize(planes.len().next_multiple_of(stride(chosen.len())), 0.0);
+        }
+        Self { planes }
+    }
+
     pub(crate) fn fill(&self, index: usize, out: &mut [f32]) -> Filled {
         match self.planes.chunks_exact(out.len()).nth(index) {
             Some(plane) => out.copy_from_slice(plane),

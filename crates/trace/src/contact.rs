@@ -107,6 +107,12 @@ impl Hit<'_> {
     pub(crate) fn strike(&self, query: &Query) -> Strike {
         let ray = self.member.posed(&query.ray, query.time);
         let spot = match (self.place, &self.member.body) {
+            // A ribbon turns to face the ray, so a mirror does not swap its sides.
+            (Place::Strand { spot: Spot { element, parameters: [u, v] }, .. }, _)
+                if self.member.is_flipped =>
+            {
+                Spot { element, parameters: [1.0 - u, v] }
+            }
             (Place::Diced { spot, .. } | Place::Strand { spot, .. }, _) => spot,
             (Place::Quadric { point }, Body::Quadric(implicit)) => {
                 Spot { element: 0, parameters: implicit.parameters(point.as_dvec3()).map(|at| at.min(1.0)) }

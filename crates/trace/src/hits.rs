@@ -194,7 +194,13 @@ impl<'a, 'w> Hits<'a, 'w> {
             if traces {
                 let weight = incoming.weights.get(ray).copied().unwrap_or(1.0);
                 let drift = if keeps_place { misses[owner] } else { Vec3::ZERO };
-                self.launch.starts.push(is_first.then(|| Start::at_hit(hit, query, position, drift, weight)));
+                self.launch.starts.push(is_first.then(|| {
+                    let mut start = Start::at_hit(hit, query, position, drift, weight);
+                    if hit.is_diced() && !keeps_place {
+                        start.departure.smooth_normal = vector_at(&sites.vertices.normal, point).into();
+                    }
+                    start
+                }));
             }
         }
         follow_given_normals(&mut sites, &subject);

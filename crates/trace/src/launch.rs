@@ -39,7 +39,7 @@ pub(crate) struct Start<'a> {
     position: Vec3A,
     /// From the point as it is shaded to where it is at `time`, in that pose.
     drift: Vec3A,
-    departure: Departure,
+    pub departure: Departure,
     time: f32,
     dissolve: f32,
     cone: Cone,
@@ -72,22 +72,12 @@ impl<'a> Start<'a> {
     fn query(&self, rays: &Rays, index: usize) -> Query {
         let (mut origin, mut direction) =
             (Vec3A::from(rays.origins[index]), Vec3A::from(rays.directions[index]));
-        let mut far = rays.far[index];
-        if rays.kind == RayKind::Transmission {
-            // A shadow ray may be given from the light to the surface.
-            if !self.is_near(origin)
-                && (origin + direction * far).distance(self.position) <= SHORTFALL * far
-                && far.is_finite()
-            {
-                (origin, direction) = (self.position, -direction);
-            }
-            far *= 1.0 - SHORTFALL;
+        let far = rays.far[index] * if rays.kind == RayKind::Transmission { 1.0 - SHORTFALL } else { 1.0 };
+        let mut leaving = Leaving::NOTHING;
+        if self.is_near(origin) {
+            direction = self.departure.skim(direction);
+            (origin, leaving) = self.departure.start(origin, direction);
         }
-        let (origin, leaving) = if self.is_near(origin) {
-            self.departure.start(origin, direction)
-        } else {
-            (origin, Leaving::NOTHING)
-        };
         let near = rays.bias.or(self.object.attributes.rays.bias).unwrap_or(0.0).max(0.0);
         let mut ray = Ray { origin: origin + self.drift, direction, near, far };
         if let Some(carry) = self.carry() {
@@ -108,20 +98,27 @@ impl<'a, 'w> Launch<'a, 'w> {
         Self { caster, info, starts: Vec::new() }
     }
 
-    /// For the points of a grid, whose geometric normals must not yet follow the primitive's own.
+    /// For some `points` of a grid. `fronts` are its geometric normals before they follow the primitive's own.
     /// Their rays see the world as it is when the shutter opens.
-    pub fn from_grid(caster: &'a Caster<'w>, subject: &'a Subject, sites: &Sites) -> Self {
+    pub fn from_grid(
+        caster: &'a Caster<'w>,
+        subject: &'a Subject,
+        sites: &Sites,
+        fronts: &[Vec<f32>; 3],
+        points: impl Iterator<Item = usize>,
+    ) -> Self {
         let (Subject { object, dicer, .. }, frame) = (subject, caster.world.frame);
         let magnitude = dicer.whole().bounds.magnitudes().max_element();
         let is_mesh = matches!(dicer.shape().form, Form::Mesh(_)) && subject.probed.is_none();
-        let is_exact = subject.probed.is_some() || is_mesh || !crate::member::is_curved(object);
+        let is_exact = subject.probed.is_none() && (is_mesh || !crate::member::is_curved(object));
         let warp = dicer.warp(sites);
         let given = is_mesh.then(|| tomales_hider::given_normals_at(sites, subject)).flatten();
         let pixel = frame.frustum.pixels.abs().max_element().recip();
         let step = pixel * object.attributes.shading_rate.sqrt();
-        let start = |(point, position): (usize, Vec3)| {
+        let start = |point: usize| {
             let at = |[x, y, z]: &[Vec<f32>; 3]| Vec3A::new(x[point], y[point], z[point]);
-            let (normal, size) = (at(&sites.vertices.normal), position.abs().max_element());
+            let (position, normal) = (at(&sites.vertices.position), at(fronts));
+            let size = position.abs().max_element();
             let w = frame.optics.w(size);
             let lift = LIFT * size + 2.0 * dicer.rounding + if is_exact { 0.0 } else { SAG_LIFT * pixel * w };
             let sag = if is_mesh { 2.0 * warp } else { SAG_TOLERANCE * step.max(pixel) * w };
@@ -142,7 +139,7 @@ impl<'a, 'w> Launch<'a, 'w> {
             Some(Start {
                 object,
                 member: None,
-                position: position.into(),
+                position,
                 drift: Vec3A::ZERO,
                 departure,
                 time: 0.0,
@@ -151,14 +148,13 @@ impl<'a, 'w> Launch<'a, 'w> {
                 weight: 1.0,
             })
         };
-        Self { caster, info: RayInfo::default(), starts: sites.positions().enumerate().map(start).collect() }
+        Self { caster, info: RayInfo::default(), starts: points.map(start).collect() }
     }
 
-    fn may_cast(&self, start: &Start, kind: RayKind, weight: f32) -> bool {
+    fn may_cast(&self, start: &Start, kind: RayKind) -> bool {
         let (info, own, tracing) =
             (&self.info, &start.object.attributes.rays, &self.caster.world.frame.scene.tracing);
-        let goes_on = info.depth < tracing.max_depth.unwrap_or(MAX_DEPTH)
-            && weight >= tracing.min_weight.unwrap_or(0.0);
+        let goes_on = info.depth < tracing.max_depth.unwrap_or(MAX_DEPTH);
         match kind {
             RayKind::Transmission => info.shadow_depth < MAX_SHADOW_DEPTH,
             RayKind::Diffuse => {
@@ -170,12 +166,16 @@ impl<'a, 'w> Launch<'a, 'w> {
 
     /// Calls `trace` with the rays that are within the limits, and the place of each among `rays`.
     fn cast(&self, rays: &Rays, trace: impl FnOnce(Incoming, &[usize])) {
+        self.cast_above(0.0, rays, trace);
+    }
+
+    fn cast_above(&self, min_weight: f32, rays: &Rays, trace: impl FnOnce(Incoming, &[usize])) {
         let (mut queries, mut weights, mut places) =
             (Vec::with_capacity(rays.len()), Vec::with_capacity(rays.len()), Vec::with_capacity(rays.len()));
         for (index, &point) in rays.points.iter().enumerate() {
             let Some(Some(start)) = self.starts.get(point as usize) else { continue };
             let weight = start.weight * rays.weights[index];
-            if self.may_cast(start, rays.kind, weight) {
+            if self.may_cast(start, rays.kind) && (min_weight == 0.0 || weight.abs() >= min_weight) {
                 queries.push(start.query(rays, index));
                 weights.push(weight);
                 places.push(index);
@@ -211,7 +211,8 @@ impl Tracer for Launch<'_, '_> {
     }
 
     fn radiance(&self, rays: &Rays, out: &mut [Radiance]) {
-        self.cast(rays, |incoming, places| {
+        let min_weight = self.caster.world.frame.scene.tracing.min_weight.unwrap_or(0.0);
+        self.cast_above(min_weight, rays, |incoming, places| {
             for (&place, seen) in places.iter().zip(self.caster.radiance(incoming, rays.subset, &mut [])) {
                 let (color, opacity) = (seen.layers.color.into(), (1.0 - seen.layers.clear).into());
                 out[place] = Radiance { color, opacity, distance: seen.nearest };

@@ -33,7 +33,7 @@ pub struct Member {
     /// A bit for each [`RayKind`] that sees it.
     seen_by: u8,
     /// Whether the front is against `dPdu ^ dPdv` of the body.
-    is_flipped: bool,
+    pub is_flipped: bool,
     /// Whether the camera sees only its front.
     pub is_one_sided: bool,
     pub stops_shadow_rays: bool,

@@ -62,8 +62,7 @@ impl Leaving {
 pub struct Departure {
     /// The unit geometric normal, toward the front.
     pub normal: Vec3A,
-    /// Rays on this one's side count as leaving the front. With an interpolated normal here, a coarse
-    /// mesh does not cast the shadows of its own facets.
+    /// The unit normal of the smooth surface that the triangles stand for, toward the front.
     pub smooth_normal: Vec3A,
     /// How far from the surface a ray starts, so that it clears the neighbouring objects.
     pub(crate) lift: f32,
@@ -74,11 +73,23 @@ pub struct Departure {
 }
 
 impl Departure {
+    /// A unit direction that is above the smooth surface but below its triangle, or the other way
+    /// round, is turned to skim the triangle. A coarse ball then casts no shadows of its facets, and
+    /// no light gets into it.
+    #[inline]
+    pub fn skim(&self, direction: Vec3A) -> Vec3A {
+        let (rise, smooth_rise) = (direction.dot(self.normal), direction.dot(self.smooth_normal));
+        if rise * smooth_rise >= 0.0 {
+            return direction;
+        }
+        (direction + self.normal * (1e-3_f32.copysign(smooth_rise) - rise)).normalize_or(direction)
+    }
+
     /// The origin of a ray from `point`, and what it must not hit.
     #[inline]
     pub fn start(&self, point: Vec3A, direction: Vec3A) -> (Vec3A, Leaving) {
-        let (rise, from_front) = (direction.dot(self.normal), direction.dot(self.smooth_normal) >= 0.0);
-        let reach = self.tolerance / (if from_front { rise } else { -rise }).max(1e-30);
+        let rise = direction.dot(self.normal);
+        let (from_front, reach) = (rise.is_sign_positive(), self.tolerance / rise.abs().max(1e-30));
         let leaving = Leaving { identity: self.identity, from_front, reach, level: self.level };
         (point + self.normal * self.lift.copysign(rise), leaving)
     }

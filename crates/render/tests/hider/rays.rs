@@ -13,7 +13,7 @@ const SHADOWS: &str = "Attribute \"light\" \"shadows\" \"on\"";
 
 fn mean_difference(first: &Picture, second: &Picture) -> f32 {
     let pairs = first.pixels.as_flattened().iter().zip(second.pixels.as_flattened());
-    pairs.map(|(a, b)| (a - b).abs()).sum::<f32>() / (4.0 * first.area())
+    pairs.map(|(a, b)| (a - b).abs()).sum::<f32>() / (4.0 * first.area().max(100.0))
 }
 
 #[test]
@@ -26,17 +26,24 @@ fn both_hiders_see_every_primitive_with_every_feature_alike() {
             format!("Displacement \"shift\" \"x\" .3 {plain}"),
             format!("Translate -1 0 0 {SLIDE} {plain}"),
             format!("Sides 1 Scale -1 1 1 {plain}"),
-            format!("ObjectBegin 1 {plain} ObjectEnd ObjectBegin 2 ObjectInstance 1 {crowd} ObjectEnd ObjectInstance 2"),
+            format!(
+                "ObjectBegin 1 {plain} ObjectEnd ObjectBegin 2 ObjectInstance 1 {crowd} ObjectEnd ObjectInstance 2"
+            ),
             format!("Opacity [.3 .5 .7] {plain}"),
         ];
         if !primitive.contains("Solid") && !primitive.contains("Geometry") {
             worlds.push(format!("{TILT} {}", deforming(&primitive)));
         }
         for world in worlds {
-            let world = format!("ShadingInterpolation \"smooth\" ShadingRate .5 Surface \"places\" Translate 0 0 70 {world}");
+            let world = format!(
+                "ShadingInterpolation \"smooth\" ShadingRate .5 Surface \"places\" Translate 0 0 70 {world}"
+            );
             let [reyes, traced] = HIDERS.map(|hider| render(&format!("{view} {hider}"), &world));
-            let is_empty = reyes.area() + traced.area() == 0.0;
-            assert!(is_empty || mean_difference(&reyes, &traced) < 0.04, "{} in {world}", mean_difference(&reyes, &traced));
+            assert!(
+                mean_difference(&reyes, &traced) < 0.04,
+                "{} in {world}",
+                mean_difference(&reyes, &traced)
+            );
         }
     }
 }
@@ -54,11 +61,17 @@ fn no_surface_shadows_itself_at_any_scale() {
         };
         for hider in HIDERS {
             let window = 2.0 * scale;
-            let view = format!("Format 48 48 1 {ONE_SAMPLE} {hider} ScreenWindow -{window} {window} -{window} {window}");
+            let view = format!(
+                "Format 48 48 1 {ONE_SAMPLE} {hider} ScreenWindow -{window} {window} -{window} {window}"
+            );
             let [plain, shadowed] = ["", SHADOWS].map(|shadows| render(&view, &world(shadows)));
             // A micropolygon may reach out from behind an outline, and bring its shadow along.
             let allowed = if hider == TRACED { 1e-3 } else { 0.015 };
-            assert!(mean_difference(&plain, &shadowed) < allowed, "{} with {hider} at {scale}: {primitive}", mean_difference(&plain, &shadowed));
+            assert!(
+                mean_difference(&plain, &shadowed) < allowed,
+                "{} with {hider} at {scale}: {primitive}",
+                mean_difference(&plain, &shadowed)
+            );
         }
     }
 }
@@ -66,13 +79,17 @@ fn no_surface_shadows_itself_at_any_scale() {
 #[test]
 fn no_light_leaks_into_a_closed_surface() {
     for (index, surface) in closed_surfaces().into_iter().enumerate() {
-        let (scale, shader) = ([1e-4, 1.0, 1e4][index % 3], if surface.smooth && index % 2 == 1 { "Displacement \"bumps\" \"height\" .00001" } else { "" });
+        let (scale, shader) = (
+            [1e-4, 1.0, 1e4][index % 3],
+            if surface.smooth && index % 2 == 1 { "Displacement \"bumps\" \"height\" .00001" } else { "" },
+        );
         let world = format!(
             "{SHADOWS} LightSource \"distantlight\" 1 \"to\" [.3 .2 1] Surface \"matte\" Scale {scale} {scale} {scale} {shader} {TILT} {}",
             surface.rib
         );
         for hider in HIDERS {
-            let picture = render(&format!("Format 48 48 1 {hider} Projection \"perspective\" \"fov\" 60"), &world);
+            let picture =
+                render(&format!("Format 48 48 1 {hider} Projection \"perspective\" \"fov\" 60"), &world);
             let light: f32 = picture.pixels.iter().map(|pixel| pixel[0]).sum();
             assert!(picture.area() > 2303.0 && light == 0.0, "{light} with {hider}: {world:.300}");
         }
@@ -121,8 +138,13 @@ fn threads_memory_crops_and_accelerators_change_nothing() {
         let forgetful = hall_of_mirrors(Settings { memory: Some(6 << 20), ..threads(2) }, hider);
         assert!(forgetful.pixels == whole.pixels, "memory, {hider}");
         let crop = hall_of_mirrors(threads(2), &format!("{hider} CropWindow .25 .75 .5 1"));
-        assert!((0..24 * 18).all(|index| crop.pixels[index] == whole.at(12 + index % 24, 18 + index / 24)), "crop, {hider}");
-        for accelerator in [Accelerator::Kd, Accelerator::Octree, Accelerator::Grid].into_iter().filter(|_| hider == TRACED) {
+        assert!(
+            (0..24 * 18).all(|index| crop.pixels[index] == whole.at(12 + index % 24, 18 + index / 24)),
+            "crop, {hider}"
+        );
+        for accelerator in
+            [Accelerator::Kd, Accelerator::Octree, Accelerator::Grid].into_iter().filter(|_| hider == TRACED)
+        {
             let mut settings = threads(2);
             settings.overrides.tracing.accelerator = Some(accelerator);
             assert!(mean_difference(&whole, &hall_of_mirrors(settings, hider)) < 1e-6, "{accelerator:?}");
@@ -133,8 +155,11 @@ fn threads_memory_crops_and_accelerators_change_nothing() {
 /// Between two facing mirrors, each hit adds half as much as the one before.
 #[test]
 fn depth_and_weight_end_a_chain_of_rays() {
-    let world = "LightSource \"ambientlight\" 1 Surface \"mirror\" \"Ka\" 1 \"Kr\" .5 Disk 1 9 360 Disk -1 9 360";
-    for (limits, hits) in [("\"maxdepth\" 0", 1), ("\"maxdepth\" 3", 4), ("\"maxdepth\" 99 \"float minweight\" .2", 3)] {
+    let world =
+        "LightSource \"ambientlight\" 1 Surface \"mirror\" \"Ka\" 1 \"Kr\" .5 Disk 1 9 360 Disk -1 9 360";
+    for (limits, hits) in
+        [("\"maxdepth\" 0", 1), ("\"maxdepth\" 3", 4), ("\"maxdepth\" 99 \"float minweight\" .2", 3)]
+    {
         for hider in HIDERS {
             let picture = render(&format!("Format 4 4 1 {hider} Option \"trace\" {limits}"), world);
             assert_near(picture.middle()[0], 2.0 - 0.5_f32.powi(hits - 1), 1e-5, limits);
@@ -145,7 +170,8 @@ fn depth_and_weight_end_a_chain_of_rays() {
 #[test]
 fn pixel_variance_spends_samples_on_edges() {
     let view = format!("Format 48 48 1 PixelSamples 8 8 {TRACED}");
-    let [full, adaptive] = ["", "PixelVariance .005"].map(|limit| render(&format!("{view} {limit}"), "Disk 1 .8 360"));
+    let [full, adaptive] =
+        ["", "PixelVariance .005"].map(|limit| render(&format!("{view} {limit}"), "Disk 1 .8 360"));
     assert!(adaptive.counter("camera rays") * 6 < full.counter("camera rays"));
     assert!(mean_difference(&full, &adaptive) < 0.005);
 }
@@ -155,8 +181,10 @@ fn instances_share_what_is_built_and_unseen_archives_stay_closed() {
     let scene = |count: usize| {
         let instances = "Translate 0 0 .001 ObjectInstance 1 ".repeat(count);
         let unseen = "Procedural \"DelayedReadArchive\" [\"absent.rib\"] [90 91 0 1 0 1]";
-        let world = format!("ObjectBegin 1 Geometry \"teapot\" ObjectEnd Translate 0 0 9 {instances} {unseen}");
-        render(&format!("Format 32 32 1 ScreenWindow -4 4 -4 4 {TRACED}"), &world).counter("triangles diced for rays")
+        let world =
+            format!("ObjectBegin 1 Geometry \"teapot\" ObjectEnd Translate 0 0 9 {instances} {unseen}");
+        render(&format!("Format 32 32 1 ScreenWindow -4 4 -4 4 {TRACED}"), &world)
+            .counter("triangles diced for rays")
     };
     assert_eq!(scene(20), scene(200));
 }

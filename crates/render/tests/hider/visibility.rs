@@ -179,7 +179,8 @@ fn geometry_beyond_the_distance_limit_is_reported() {
 #[test]
 fn midpoint_depth_is_between_the_first_two_surfaces_and_absent_for_one() {
     let options = format!("{FRAME} Clipping 1 10 Hider \"hidden\" \"depthfilter\" \"midpoint\"");
-    let picture = render_channels("z", Default::default(), &options, "Disk 9.99 2 360 Disk 4 .5 360 Disk 2 .5 360");
+    let picture =
+        render_channels("z", Default::default(), &options, "Disk 9.99 2 360 Disk 4 .5 360 Disk 2 .5 360");
     let depths = picture.pixels.as_flattened();
     assert_eq!(depths[16 * 32 + 16], 3.0);
     assert!(depths[33] > 1e30);

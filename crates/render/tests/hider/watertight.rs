@@ -97,9 +97,9 @@ fn from_inside_and_outside_however_near_the_surface() {
     let random = &mut Stream::new(1);
     for surface in closed_surfaces() {
         for gap in [0.6, 1e-2, 1e-4] {
-for hider in HIDERS {
-            assert_parity(1, look(random, surface.reach - gap, hider, &surface.rib));
-            assert_parity(0, look(random, surface.reach + gap, hider, &surface.rib));
+            for hider in HIDERS {
+                assert_parity(1, look(random, surface.reach - gap, hider, &surface.rib));
+                assert_parity(0, look(random, surface.reach + gap, hider, &surface.rib));
             }
         }
     }

@@ -35,6 +35,8 @@ pub struct Sampler {
     scanner: Scanner,
     candidates: Vec<Candidate>,
     poses: [Vec<Vec3>; 2],
+    /// Empty, unless the question is which vertices the surviving samples would read.
+    read: Vec<bool>,
 }
 
 /// A grid between two neighbouring time keys. A still grid has one such stretch, the whole shutter.
@@ -70,6 +72,13 @@ impl Sampler {
         !self.candidates.is_empty()
     }
 
+    /// For each vertex of the grid that was last screened, whether a sample that survives would read it.
+    pub fn vertices_read(&mut self, grid: &Busted, points: &mut VisiblePoints, frame: &Frame) -> Vec<bool> {
+        self.read = vec![false; grid.positions[0].len()];
+        self.sample(grid, None, points, frame);
+        std::mem::take(&mut self.read)
+    }
+
     /// Records the hits of the grid that was last screened. With no `shading`, only tells whether there would be any.
     pub fn sample(
         &mut self,
@@ -88,6 +97,7 @@ impl Sampler {
             self.groups.make(&mut self.pattern, points, frame);
         }
         let mut recorder = Recorder::new(grid, shading, &self.pattern, points, frame);
+        recorder.read = &mut self.read;
         let last = motion.times.len() - 1;
         (0..last.max(1)).any(|start| {
             let end = last.min(start + 1);

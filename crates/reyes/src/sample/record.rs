@@ -13,6 +13,8 @@ use crate::visible::{DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
 pub struct Recorder<'a> {
     pub points: &'a mut VisiblePoints,
     pub pattern: &'a Pattern,
+    /// If not empty, hits only mark here the vertices that they would read.
+    pub read: &'a mut [bool],
     frame: &'a Frame<'a>,
     grid: &'a Busted,
     /// Absent while the question is only whether any sample survives.
@@ -53,6 +55,7 @@ impl<'a> Recorder<'a> {
         Self {
             points,
             pattern,
+            read: &mut [],
             frame,
             grid,
             shading,
@@ -66,7 +69,7 @@ impl<'a> Recorder<'a> {
 
     /// Whether the question is only if any sample survives.
     pub fn is_probing(&self) -> bool {
-        self.shading.is_none()
+        self.shading.is_none() && self.read.is_empty()
     }
 
     /// The grid's shading, if its hits need no care beyond colour and opacity.
@@ -104,6 +107,12 @@ impl<'a> Recorder<'a> {
     #[inline(always)]
     pub fn record(&mut self, cell: usize, hit: Hit, vertices: [u16; 4]) -> Result<(), Survivor> {
         if self.filtered && self.refuses(cell, hit, vertices) {
+            return Ok(());
+        }
+        if !self.read.is_empty() {
+            vertices[..if self.smooth { 4 } else { 1 }]
+                .iter()
+                .for_each(|&vertex| self.read[usize::from(vertex)] = true);
             return Ok(());
         }
         let shading = self.shading.ok_or(Survivor)?;
