@@ -8,12 +8,16 @@ use fearless_simd::prelude::*;
 use crate::bvh::{BeamWalk, Bvh, Floats, Stacks, StreamWalk, members, prefetch};
 use crate::quads::{Quads, beyond, nearest};
 use crate::ray::Extent;
+use crate::sheaf::{Crossings, Sheaf};
 use crate::triangles::offer;
 use crate::watertight::Shear;
 use crate::{BEAM, Counts, Crossing, Ray, Verdict};
 
 /// Fewer rays than this are quicker one at a time.
 const LEAST_RAYS: u32 = 8;
+
+/// With this many rays for each triangle that a beam may cross, it pays to put the rays in lanes.
+const RAYS_A_TRIANGLE: u32 = 4;
 
 /// Whether the `live` rays stay close together on their way through something of this size, so that
 /// they are best traced as a beam.
@@ -73,8 +77,40 @@ impl Hierarchy {
                     walk.add(index, &rays[index]);
                     batch.shears[index] = Shear::new(&rays[index]);
                 }
-                while let Some((leaf, meeting)) = walk.next(!batch.stopped, &mut counts.nodes) {
-                    let quads = &self.leaves[leaf as usize];
+                let (sheaf, mut crossings) = (Sheaf::new(&batch.shears, live), Crossings([[0.0; BEAM]; 3]));
+                while let Some((leaf, mut meeting)) = walk.next(!batch.stopped, &mut counts.nodes) {
+                    let (quads, together) = (&self.leaves[leaf as usize], meeting & sheaf.rays);
+                    if together.count_ones() >= LEAST_RAYS
+                        && let pierced = quads.pierce(simd, &sheaf.middle)
+                        && let mut slots = pierced.near_misses(sheaf.stray)
+                        && slots.count_ones() * RAYS_A_TRIANGLE <= together.count_ones()
+                    {
+                        let least = pierced.within(&sheaf.middle, &rays[0]).1;
+                        while slots != 0 {
+                            let (slot, testing) = (nearest(slots, least), together & !batch.stopped);
+                            slots ^= 1 << slot;
+                            counts.primitives += u64::from(testing.count_ones());
+                            let (triangle, corners) =
+                                (quads.triangle(slot), quads.corners(sheaf.middle.axes, slot));
+                            let (mut inside, unclear) =
+                                sheaf.weigh(simd, corners, testing, walk.spans(), &mut crossings);
+                            for index in members(unclear) {
+                                inside |=
+                                    u64::from(quads.cross(&batch.shears[index], slot).is_some()) << index;
+                            }
+                            let Crossings([t, u, v]) = &crossings;
+                            for index in members(inside) {
+                                batch.offer(
+                                    rays,
+                                    index,
+                                    Crossing { triangle, t: t[index], u: u[index], v: v[index] },
+                                    judge,
+                                );
+                                walk.shorten(index, rays[index].far);
+                            }
+                        }
+                        meeting ^= together;
+                    }
                     counts.primitives += batch.test(rays, meeting, |_| quads, judge);
                     for index in members(meeting) {
                         walk.shorten(index, rays[index].far);
@@ -147,6 +183,19 @@ impl<S: Simd> Batch<S> {
         }
     }
 
+    #[inline(always)]
+    fn offer(
+        &mut self,
+        rays: &mut [Ray],
+        index: usize,
+        found: Crossing,
+        judge: &mut impl FnMut(usize, Crossing) -> Verdict,
+    ) {
+        let flow =
+            offer(&mut rays[index], &mut self.accepted[index], found, &mut |found| judge(index, found));
+        self.stopped |= u64::from(flow.is_break()) << index;
+    }
+
     /// Tests each ray that has `arrived` against its leaf, and gives the number of triangles tested.
     #[inline(always)]
     fn test<'a>(
@@ -170,11 +219,9 @@ impl<S: Simd> Batch<S> {
                 self.next[index] = nearest(self.slots[index], self.least[index]) as u8;
             }
             for index in members(crossing) {
-                let (triangle, corners) = leaf(index).triangle(&self.shears[index], self.next[index].into());
-                let accepted = &mut self.accepted[index];
-                let flow =
-                    offer(&mut rays[index], accepted, triangle, corners, &mut |found| judge(index, found));
-                self.stopped |= u64::from(flow.is_break()) << index;
+                if let Some(found) = leaf(index).cross(&self.shears[index], self.next[index].into()) {
+                    self.offer(rays, index, found, judge);
+                }
             }
             for index in members(crossing) {
                 self.slots[index] &= !(beyond(self.least[index], rays[index].far) | 1 << self.next[index]);

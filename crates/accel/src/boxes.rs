@@ -7,13 +7,14 @@ use tomales_math::Bounds;
 
 use crate::bvh::{BeamWalk, Bvh, Slots, Walk, members};
 use crate::cells::Cells;
-use crate::ray::{Item, Slabs};
+use crate::ray::{Extent, Item, Slabs};
 use crate::{Build, Counts, Ray};
 
 pub struct Boxes {
     /// Empty when there are cells.
     bvh: Bvh,
     cells: Option<Box<Cells>>,
+    size: f32,
 }
 
 impl Boxes {
@@ -23,8 +24,19 @@ impl Boxes {
         let mut items = Vec::with_capacity(bounds.len());
         items
             .extend(bounds.iter().enumerate().filter_map(|(index, &bounds)| Item::new(index, bounds.into())));
+        let size = Extent::of(&items).size().max_element();
         let cells = Cells::new(&items, build.kind).map(Box::new);
-        Self { bvh: Bvh::of_items(if cells.is_some() { Vec::new() } else { items }, build.parallel), cells }
+        Self {
+            bvh: Bvh::of_items(if cells.is_some() { Vec::new() } else { items }, build.parallel),
+            cells,
+            size,
+        }
+    }
+
+    /// The longest side of the box around them all.
+    #[inline]
+    pub fn size(&self) -> f32 {
+        self.size
     }
 
     pub fn bytes(&self) -> usize {

@@ -8,14 +8,17 @@ mod batch;
 mod boxes;
 mod bvh;
 mod cells;
+mod light_buffer;
 mod quads;
 mod ray;
+mod sheaf;
 mod triangles;
 mod watertight;
 
 pub use batch::are_coherent;
 pub use boxes::Boxes;
 pub use bvh::members;
+pub use light_buffer::LightBuffer;
 pub use ray::Ray;
 pub use triangles::{Crossing, Triangles, Verdict};
 pub use watertight::cross_triangle;

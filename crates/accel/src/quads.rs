@@ -12,10 +12,10 @@ use fearless_simd::mask32x8;
 use fearless_simd::prelude::*;
 use glam::{Vec3, Vec3A};
 
-use crate::Ray;
-use crate::bvh::{Floats, WIDTH};
+use crate::bvh::{Floats, WIDTH, members};
 use crate::ray::{Extent, Item};
-use crate::watertight::Shear;
+use crate::watertight::{Axis, Shear, cross};
+use crate::{Crossing, Ray};
 
 /// Marks an item that is a triangle together with the next.
 const PAIRED: u32 = 1 << 31;
@@ -154,8 +154,9 @@ impl Quads {
             [edge(tips[0], ends[1]), shared, edge(ends[0], tips[0])],
             [edge(tips[1], ends[1]), shared, edge(ends[0], tips[1])],
         ];
-        let slots = !(disagree(edges[0]) | disagree(edges[1]) << WIDTH) & self.filled;
-        Pierced { slots, ends, tips, edges }
+        let zero = Floats::splat(simd, 0.0);
+        let slots = !(disagree(edges[0], zero) | disagree(edges[1], zero) << WIDTH) & self.filled;
+        Pierced { slots, filled: self.filled, ends, tips, edges }
     }
 
     #[inline(always)]
@@ -167,23 +168,40 @@ impl Quads {
         [x - z * shear.slopes[0], y - z * shear.slopes[1], z]
     }
 
-    /// A slot's triangle, and its corners in the ray's space.
     #[inline(always)]
-    pub fn triangle(&self, shear: &Shear, slot: usize) -> (u32, [Vec3; 3]) {
-        let corners = [self.corner(shear, slot, 0), self.corner(shear, slot, 1), self.corner(shear, slot, 2)];
-        (self.first_triangles[slot % WIDTH] + (slot / WIDTH) as u32, corners)
+    pub fn triangle(&self, slot: usize) -> u32 {
+        self.first_triangles[slot % WIDTH] + (slot / WIDTH) as u32
     }
 
+    /// A slot's corners, with their coordinates in the order of `axes`.
     #[inline(always)]
-    fn corner(&self, shear: &Shear, slot: usize, which: usize) -> Vec3 {
-        let corner = usize::from(self.orders[slot % SLOTS] >> (2 * which));
-        let (row, column) = (corner & 1, (slot ^ ((corner >> 1) * WIDTH)) % SLOTS);
-        let [x, y, z] = shear.axes;
-        shear.apply(
-            self.points[x as usize][row][column],
-            self.points[y as usize][row][column],
-            self.points[z as usize][row][column],
-        )
+    pub fn corners(&self, [x, y, z]: [Axis; 3], slot: usize) -> [Vec3; 3] {
+        let mut corners = [Vec3::ZERO; 3];
+        for (which, point) in corners.iter_mut().enumerate() {
+            let corner = usize::from(self.orders[slot % SLOTS] >> (2 * which));
+            let (row, column) = (corner & 1, (slot ^ ((corner >> 1) * WIDTH)) % SLOTS);
+            let points = &self.points;
+            *point = Vec3::new(
+                points[x as usize][row][column],
+                points[y as usize][row][column],
+                points[z as usize][row][column],
+            );
+        }
+        corners
+    }
+
+    /// The exact test of one slot against a ray's line.
+    #[inline(always)]
+    pub fn cross(&self, shear: &Shear, slot: usize) -> Option<Crossing> {
+        let [a, b, c] = self.corners(shear.axes, slot);
+        let (t, u, v) = cross([shear.apply(a), shear.apply(b), shear.apply(c)])?;
+        Some(Crossing { triangle: self.triangle(slot), t, u, v })
+    }
+
+    /// The box of each triangle.
+    pub fn extents(&self) -> impl Iterator<Item = Extent> {
+        let corners = |slot| self.corners([Axis::X, Axis::Y, Axis::Z], slot).map(Vec3A::from);
+        members(self.filled.into()).map(move |slot| extent_of(corners(slot)))
     }
 }
 
@@ -191,6 +209,7 @@ impl Quads {
 pub(crate) struct Pierced<S: Simd> {
     /// Those whose triangles the ray's line may cross.
     pub slots: u32,
+    filled: u32,
     ends: [[Floats<S>; 3]; 2],
     tips: [[Floats<S>; 3]; 2],
     edges: [[Floats<S>; 3]; 2],
@@ -220,6 +239,17 @@ impl<S: Simd> Pierced<S> {
         (slots, least)
     }
 
+    /// The slots that other rays may cross, if they see each point within `stray[0] + stray[1] * depth`
+    /// of where this one does.
+    #[inline(always)]
+    pub fn near_misses(&self, stray: [f32; 2]) -> u32 {
+        let (across, depth) = (self.reach(0) + self.reach(1), self.reach(2));
+        let exact = depth * stray[1] + stray[0];
+        let radius = exact + (across + depth + exact) * (16.0 * f32::EPSILON);
+        let margin = radius * (across + radius) * 2.0 + f32::MIN_POSITIVE;
+        !(disagree(self.edges[0], margin) | disagree(self.edges[1], margin) << WIDTH) & self.filled
+    }
+
     #[inline(always)]
     fn reach(&self, axis: usize) -> Floats<S> {
         let Self { ends, tips, .. } = self;
@@ -242,10 +272,10 @@ pub(crate) fn beyond<S: Simd>([low, high]: [Floats<S>; 2], far: f32) -> u32 {
     (low.simd_gt(far).to_bitmask() | high.simd_gt(far).to_bitmask() << WIDTH) as u32
 }
 
-/// The lanes in which two values have opposite signs.
+/// The lanes in which two values have opposite signs, by more than `margin`.
 #[inline(always)]
-fn disagree<S: Simd>([a, b, c]: [Floats<S>; 3]) -> u32 {
-    (a.min(b).min(c).simd_lt(0.0) & a.max(b).max(c).simd_gt(0.0)).to_bitmask() as u32
+fn disagree<S: Simd>([a, b, c]: [Floats<S>; 3], margin: Floats<S>) -> u32 {
+    (a.min(b).min(c).simd_lt(-margin) & a.max(b).max(c).simd_gt(margin)).to_bitmask() as u32
 }
 
 #[inline(always)]

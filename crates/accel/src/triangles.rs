@@ -75,6 +75,15 @@ impl Triangles {
         self.bounds
     }
 
+    /// None but in a hierarchy.
+    #[inline]
+    pub(crate) fn leaves(&self) -> &[Quads] {
+        match &self.structure {
+            Structure::Hierarchy(hierarchy) => &hierarchy.leaves,
+            Structure::Cells { .. } => &[],
+        }
+    }
+
     /// Offers each crossing to `judge` at most once, roughly from near to far. The last one accepted
     /// is the nearest, and of equally near ones the lowest triangle. Breaks on [`Verdict::Stop`].
     #[inline(always)]
@@ -144,15 +153,10 @@ impl Triangles {
                 while let Some(leaf) = walk.next::<ORDERED>(ray.far, &mut counts.nodes) {
                     let quads = &leaves[leaf as usize];
                     counts.primitives += quads.len();
-                    let pierced = quads.pierce(simd, &shear);
-                    let mut slots = pierced.slots;
                     // The second filter pays where most triangles on the line are outside the span.
-                    if !ORDERED && slots != 0 {
-                        slots = pierced.within(&shear, ray).0;
-                    }
-                    for slot in members(slots.into()) {
-                        let (triangle, corners) = quads.triangle(&shear, slot);
-                        offer(ray, &mut accepted, triangle, corners, &mut judge)?;
+                    match ORDERED {
+                        true => offer_leaf::<S, false>(simd, quads, ray, &shear, &mut accepted, &mut judge)?,
+                        false => offer_leaf::<S, true>(simd, quads, ray, &shear, &mut accepted, &mut judge)?,
                     }
                 }
             }
@@ -165,7 +169,9 @@ impl Triangles {
                     counts.primitives += 1;
                     let [a, b, c] = corners[triangle as usize];
                     let corners = [shear.point(a.into()), shear.point(b.into()), shear.point(c.into())];
-                    offer(ray, &mut accepted, triangle, corners, &mut judge)?;
+                    if let Some((t, u, v)) = cross(corners) {
+                        offer(ray, &mut accepted, Crossing { triangle, t, u, v }, &mut judge)?;
+                    }
                 }
             }
         }
@@ -185,21 +191,39 @@ impl Structure {
     }
 }
 
-/// Tests a triangle whose corners are in the ray's space, and acts on the verdict.
+#[inline(always)]
+pub(crate) fn offer_leaf<S: Simd, const FILTERED: bool>(
+    simd: S,
+    quads: &Quads,
+    ray: &mut Ray,
+    shear: &Shear,
+    accepted: &mut u32,
+    judge: &mut impl FnMut(Crossing) -> Verdict,
+) -> ControlFlow<()> {
+    let pierced = quads.pierce(simd, shear);
+    let slots = if FILTERED && pierced.slots != 0 { pierced.within(shear, ray).0 } else { pierced.slots };
+    for slot in members(slots.into()) {
+        if let Some(crossing) = quads.cross(shear, slot) {
+            offer(ray, accepted, crossing, judge)?;
+        }
+    }
+    ControlFlow::Continue(())
+}
+
+/// Has a crossing of the ray's line judged if it is within the span, and acts on the verdict.
 /// `accepted` is the triangle at which the ray now ends.
 #[inline(always)]
 pub(crate) fn offer(
     ray: &mut Ray,
     accepted: &mut u32,
-    triangle: u32,
-    [a, b, c]: [Vec3; 3],
+    crossing: Crossing,
     judge: &mut impl FnMut(Crossing) -> Verdict,
 ) -> ControlFlow<()> {
-    let Some((t, u, v)) = cross(ray, a, b, c) else { return ControlFlow::Continue(()) };
-    if (t == ray.far) & (triangle > *accepted) {
+    let Crossing { triangle, t, .. } = crossing;
+    if !(ray.near < t && (t < ray.far || (t == ray.far && triangle < *accepted))) {
         return ControlFlow::Continue(());
     }
-    let verdict = judge(Crossing { triangle, t, u, v });
+    let verdict = judge(crossing);
     if verdict != Verdict::Ignore {
         (ray.far, *accepted) = (t, triangle);
     }

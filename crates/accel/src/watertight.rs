@@ -11,6 +11,7 @@ use crate::Ray;
 
 /// The map into a ray's space.
 #[derive(Clone, Copy, Default)]
+#[repr(align(32))]
 pub(crate) struct Shear {
     /// The axes that become x, y and z. The last is the ray's longest.
     pub axes: [Axis; 3],
@@ -39,7 +40,7 @@ impl Shear {
         let lengths = ray.direction.abs();
         let axes = AXES[lengths.cmpeq(Vec3A::splat(lengths.max_element())).bitmask() as usize & 7];
         let (x, y, z) = (axes[0] as usize, axes[1] as usize, axes[2] as usize);
-        let (origin, direction) = (ray.origin.to_array(), ray.direction.to_array());
+        let (origin, direction) = (&ray.origin, &ray.direction);
         Self {
             axes,
             origin: [origin[x], origin[y], origin[z]],
@@ -49,7 +50,7 @@ impl Shear {
 
     /// The image of a point whose coordinates are already in the order of `axes`.
     #[inline(always)]
-    pub fn apply(&self, x: f32, y: f32, z: f32) -> Vec3 {
+    pub fn apply(&self, Vec3 { x, y, z }: Vec3) -> Vec3 {
         let depth = z - self.origin[2];
         Vec3::new(
             (x - self.origin[0]) - depth * self.slopes[0],
@@ -61,7 +62,7 @@ impl Shear {
     #[inline(always)]
     pub fn point(&self, point: [f32; 3]) -> Vec3 {
         let [x, y, z] = self.axes;
-        self.apply(point[x as usize], point[y as usize], point[z as usize])
+        self.apply(Vec3::new(point[x as usize], point[y as usize], point[z as usize]))
     }
 }
 
@@ -70,21 +71,55 @@ impl Shear {
 pub fn cross_triangle(ray: &Ray, corners: [Vec3A; 3]) -> Option<(f32, f32, f32)> {
     let shear = Shear::new(ray);
     let [a, b, c] = corners;
-    let found = cross(ray, shear.point(a.into()), shear.point(b.into()), shear.point(c.into()));
-    found.filter(|_| ray.direction.is_finite())
+    let found = cross([shear.point(a.into()), shear.point(b.into()), shear.point(c.into())]);
+    found.filter(|&(t, ..)| ray.near < t && t <= ray.far && ray.direction.is_finite())
 }
 
-/// [`cross_triangle`] for corners in the ray's space.
+/// [`cross_triangle`] for the ray's whole line, with corners in the ray's space.
 #[inline(always)]
-pub(crate) fn cross(ray: &Ray, a: Vec3, b: Vec3, c: Vec3) -> Option<(f32, f32, f32)> {
-    let (first, second, third) = (edge(b, c), edge(c, a), edge(a, b));
-    let clearly_inside = (first * second > 0.0) & (second * third > 0.0);
-    if !clearly_inside && !inside_by_ties([(first, b, c), (second, c, a), (third, a, b)]) {
-        return None;
+pub(crate) fn cross([a, b, c]: [Vec3; 3]) -> Option<(f32, f32, f32)> {
+    let weighed = Weighed::new(a, b, c);
+    let [first, second, third] = weighed.edges;
+    if weighed.is_clearly_inside() || inside_by_ties([(first, b, c), (second, c, a), (third, a, b)]) {
+        return Some(weighed.crossing());
     }
-    let scale = 1.0 / (first + second + third);
-    let t = ((first * f64::from(a.z) + second * f64::from(b.z) + third * f64::from(c.z)) * scale) as f32;
-    ((ray.near < t) & (t <= ray.far)).then_some((t, (second * scale) as f32, (third * scale) as f32))
+    None
+}
+
+/// The edge function opposite each corner of a triangle, and the corner's depth.
+pub(crate) struct Weighed {
+    edges: [f64; 3],
+    depths: [f64; 3],
+}
+
+impl Weighed {
+    #[inline(always)]
+    pub fn new(a: Vec3, b: Vec3, c: Vec3) -> Self {
+        Self { edges: [edge(b, c), edge(c, a), edge(a, b)], depths: [a.z.into(), b.z.into(), c.z.into()] }
+    }
+
+    #[inline(always)]
+    pub fn is_clearly_inside(&self) -> bool {
+        let [first, second, third] = self.edges;
+        (first * second > 0.0) & (second * third > 0.0)
+    }
+
+    #[inline(always)]
+    pub fn is_clearly_outside(&self) -> bool {
+        let [first, second, third] = self.edges;
+        (first * second < 0.0) | (second * third < 0.0)
+    }
+
+    #[inline(always)]
+    pub fn crossing(&self) -> (f32, f32, f32) {
+        let ([first, second, third], [a, b, c]) = (self.edges, self.depths);
+        let scale = 1.0 / (first + second + third);
+        (
+            ((first * a + second * b + third * c) * scale) as f32,
+            (second * scale) as f32,
+            (third * scale) as f32,
+        )
+    }
 }
 
 /// Twice the signed area between the ray and an edge. The products are exact, and so is the sign.

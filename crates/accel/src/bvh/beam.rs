@@ -93,6 +93,12 @@ impl<'a, S: Simd> BeamWalk<'a, S> {
         self.lanes.far[index] = far;
     }
 
+    /// The near and far end of each ray.
+    #[inline(always)]
+    pub fn spans(&self) -> [&[f32; BEAM]; 2] {
+        [&self.lanes.near, &self.lanes.far]
+    }
+
     /// The next leaf, and those of the `live` rays that meet its box.
     #[inline(always)]
     pub fn next(&mut self, live: u64, nodes: &mut u64) -> Option<(u32, u64)> {

@@ -27,6 +27,7 @@ struct Stack {
 }
 
 #[derive(Clone, Copy, Default)]
+#[repr(align(64))]
 struct State {
     slabs: Slabs,
     backward: [bool; 3],

@@ -9,7 +9,7 @@ use crate::scenes::{KINDS, Mesh, PLACES, level, point};
 /// Rays that fan out, converge, run side by side or have nothing in common, and which of them live.
 fn beam(random: &mut Stream, mesh: &Mesh, size: f32) -> (Vec<Ray>, u64) {
     let (axis, form) = (mesh.ray(random, size), random.below(4));
-    let spread = [0.0, 1e-3, 0.1][random.below(3)] * axis.direction.length();
+    let spread = [0.0, 1e-7, 1e-3, 0.1][random.below(4)] * axis.direction.length();
     let mut rays = vec![axis; [BEAM, BEAM, 23, 3][random.below(4)]];
     for ray in &mut rays {
         let aside = Vec3A::from(point(random)) * spread;
@@ -20,7 +20,9 @@ fn beam(random: &mut Stream, mesh: &Mesh, size: f32) -> (Vec<Ray>, u64) {
             _ => mesh.ray(random, size),
         };
     }
-    rays[1].origin.y = f32::NAN;
+    if random.below(4) == 0 {
+        rays[random.below(3)].origin.y = f32::NAN;
+    }
     let live = (0..rays.len()).filter(|_| random.below(8) != 0).map(|index| 1 << index).sum();
     (rays, live)
 }
@@ -50,10 +52,11 @@ fn offered(
 #[test]
 fn beams_agree_with_brute_force() {
     let random = &mut Stream::new(8);
-    for (place, count) in PLACES.into_iter().flat_map(|place| [5, 500].map(|count| (place, count))) {
-        let mesh = Mesh::soup(random, count).placed(place);
+    for (place, count) in PLACES.into_iter().flat_map(|place| [0, 5, 500].map(|count| (place, count))) {
+        let mesh = if count == 0 { Mesh::closed(random, 2, |p| p) } else { Mesh::soup(random, count) };
+        let mesh = mesh.placed(place);
         let structures = KINDS.map(|kind| mesh.build(kind));
-        for round in 0..60 {
+        for round in 0..80 {
             let ((rays, live), level) = (beam(random, &mesh, place.0), level(random));
             let triangles = &structures[if round < 4 { round } else { 0 }];
             let [mut all, accepted, any] = [Verdict::Ignore, Verdict::Accept, Verdict::Stop]

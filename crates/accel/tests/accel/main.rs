@@ -2,5 +2,6 @@
 
 mod beams;
 mod boxes;
+mod light_buffer;
 mod scenes;
 mod triangles;
