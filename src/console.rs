@@ -23,9 +23,11 @@ pub enum Verbosity {
 
 pub struct Console {
     verbosity: Verbosity,
-    is_interactive: bool,
+    pub is_interactive: bool,
     bar: Mutex<Option<ProgressBar>>,
     messages: AtomicUsize,
+    /// The last percentage printed, if those are asked for in place of the bar.
+    percent: Mutex<Option<u32>>,
 }
 
 impl Console {
@@ -37,9 +39,19 @@ impl Console {
             is_interactive,
             bar: Mutex::new(None),
             messages: AtomicUsize::new(0),
+            percent: Mutex::new(None),
         });
         let listener = console.clone();
         (console, Log::with_listener(move |diagnostic| listener.show(diagnostic)))
+    }
+
+    /// Has progress go to standard output, in the lines that tools expect from `prman -Progress`.
+    pub fn print_percents(&self) {
+        *self.percent() = Some(0);
+    }
+
+    fn percent(&self) -> MutexGuard<'_, Option<u32>> {
+        self.percent.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Tells how often messages were repeated, and how many were not shown.
@@ -76,7 +88,7 @@ impl Console {
         if self.verbosity == Verbosity::Verbose { usize::MAX } else { MOST_MESSAGES }
     }
 
-    fn print(&self, line: impl Display) {
+    pub fn print(&self, line: impl Display) {
         // With standard error closed, there is no one left to tell.
         let print = || drop(io::stderr().write_all(format!("{line}\n").as_bytes()));
         self.bar().as_ref().map_or_else(print, |bar| bar.suspend(print));
@@ -89,7 +101,9 @@ impl Console {
 
 impl Observer for Console {
     fn frame_started(&self, main_file: &Path) {
-        if self.is_interactive {
+        if let Some(percent) = &mut *self.percent() {
+            *percent = 0;
+        } else if self.is_interactive {
             let style =
                 ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed} (about {eta} left)");
             let bar =
@@ -99,6 +113,11 @@ impl Observer for Console {
     }
 
     fn progress(&self, share: f32) {
+        let percent = (100.0 * share) as u32;
+        if let Some(last) = self.percent().as_mut().filter(|last| percent > **last) {
+            *last = percent;
+            crate::render::print(&format!("R90000 {percent:3}%\n"));
+        }
         if self.is_interactive
             && let Some(bar) = &*self.bar()
         {

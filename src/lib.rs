@@ -2,6 +2,10 @@
 
 mod console;
 mod convert;
+mod farm;
+mod foreign;
+mod manual;
+mod merge;
 mod render;
 mod shader;
 mod statistics;
@@ -9,7 +13,9 @@ mod texture;
 mod values;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 
+use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
 /// A fast RenderMan-compatible renderer.
@@ -38,6 +44,14 @@ enum Command {
     Texture(texture::Arguments),
     /// Write a scene as text or binary RIB
     Convert(convert::Arguments),
+    /// Join the crops of a frame, or average renders of it
+    Merge(merge::Arguments),
+    /// Render a scene on a Slurm cluster
+    Farm(Box<farm::Arguments>),
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page
+    Manual,
 }
 
 /// The exit statuses. A wrong command line gets `Failed` from the parser.
@@ -59,15 +73,36 @@ pub fn settings(options: Vec<OsString>) -> Result<tomales_render::Settings, Stri
     CommandLine::try_parse_from(words).map(|parsed| render::settings(&parsed.render)).map_err(first_line)
 }
 
-/// Runs a command line, whose first word is the program, and returns the exit status.
-pub fn run(words: Vec<OsString>) -> u8 {
-    let arguments = CommandLine::parse_from(words);
+fn parse(words: &[OsString]) -> CommandLine {
+    let is_command = |word: &OsString| word != "render" && word.to_str().is_some_and(Command::has_subcommand);
+    if words.get(1).is_some_and(is_command) {
+        return CommandLine::parse_from(words);
+    }
+    let (words, is_foreign) = foreign::translate(words.to_vec());
+    CommandLine::try_parse_from(&words).unwrap_or_else(|error| match error.kind() {
+        // Without a scene, other renderers read standard input.
+        ErrorKind::MissingRequiredArgument | ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand
+            if is_foreign =>
+        {
+            CommandLine::parse_from(words.into_iter().chain(["-".into()]))
+        }
+        _ => error.exit(),
+    })
+}
+
+/// Runs a command line and returns the exit status. `program` is the file that a farm's nodes are to run.
+pub fn run(program: PathBuf, words: Vec<OsString>) -> u8 {
+    let arguments = parse(&words);
     let status = match arguments.command {
         None => render::run(arguments.render),
         Some(Command::Render(arguments)) => render::run(*arguments),
         Some(Command::Shader(arguments)) => shader::run(arguments),
         Some(Command::Texture(arguments)) => texture::run(arguments),
         Some(Command::Convert(arguments)) => convert::run(arguments),
+        Some(Command::Merge(arguments)) => merge::run(arguments),
+        Some(Command::Farm(arguments)) => farm::run(*arguments, program, words),
+        Some(Command::Completions { shell }) => manual::completions(shell),
+        Some(Command::Manual) => manual::manual(),
     };
     status as u8
 }

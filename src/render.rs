@@ -23,7 +23,7 @@ const GRACE: Duration = Duration::from_secs(1);
 pub struct Arguments {
     /// A RIB file (text, binary or gzip); `-` reads standard input
     #[arg(required = true)]
-    scene: Option<PathBuf>,
+    pub scene: Option<PathBuf>,
 
     /// Replace the main display: .tif, .png, .exr, .jpg or .bmp. `####` stands for the frame's number
     #[arg(short, long, value_name = "FILE", value_parser = values::output)]
@@ -92,6 +92,9 @@ pub struct Arguments {
     /// Write the statistics to a file, as JSON
     #[arg(long, value_name = "FILE")]
     stats_json: Option<PathBuf>,
+    /// Print each percent of progress to standard output, as prman does
+    #[arg(long)]
+    progress: bool,
     /// Print errors only
     #[arg(short, long, conflicts_with = "verbose")]
     quiet: bool,
@@ -100,12 +103,21 @@ pub struct Arguments {
     verbose: bool,
 }
 
+impl Arguments {
+    pub fn verbosity(&self) -> Verbosity {
+        match (self.quiet, self.verbose) {
+            (true, _) => Verbosity::Quiet,
+            (_, true) => Verbosity::Verbose,
+            _ => Verbosity::Normal,
+        }
+    }
+}
+
 pub fn run(arguments: Arguments) -> Status {
-    let (console, log) = Console::new(match (arguments.quiet, arguments.verbose) {
-        (true, _) => Verbosity::Quiet,
-        (_, true) => Verbosity::Verbose,
-        _ => Verbosity::Normal,
-    });
+    let (console, log) = Console::new(arguments.verbosity());
+    if arguments.progress {
+        console.print_percents();
+    }
     let status = render(&arguments, &console, &log).unwrap_or_else(|error| {
         log.report(error);
         Status::Failed
@@ -173,12 +185,12 @@ pub fn settings(arguments: &Arguments) -> Settings {
 
 /// Standard output may be a closed pipe, which is no reason to stop a render. The text may come from a
 /// scene, which must not steer the terminal.
-fn print(text: &str) {
+pub fn print(text: &str) {
     let text = text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ");
     drop(io::stdout().write_all(text.as_bytes()));
 }
 
-fn cancel_on_interrupt() -> Cancel {
+pub fn cancel_on_interrupt() -> Cancel {
     let cancel = Cancel::default();
     let on_interrupt = cancel.clone();
     // Without the handler an interrupt still ends the process, only less tidily.

@@ -396,3 +396,86 @@ fn a_converted_scene_renders_to_the_same_bits_from_another_folder() {
     folder.run("convert text.rib out.exr").expect(2, &["must end in .rib"]);
     folder.run("text.rib -o out.exr").expect(0, &[]);
 }
+
+#[test]
+fn merged_crops_are_the_whole_frame() {
+    for (mode, extension, quantize) in [
+        ("rgba", "tif", 255),
+        ("rgba", "png", 65535),
+        ("rgb,N", "exr", 0),
+        ("rgba,N", "tif", 0),
+        ("a", "png", 255),
+    ] {
+        let head = format!(
+            "Display \"a\" \"file\" \"{mode}\" Format 37 29 1.5 Quantize \"rgba\" {quantize} 0 {quantize} 0.5"
+        );
+        let folder = Folder::with(&[(
+            "a.rib",
+            &format!("{head} WorldBegin Translate 0 0 5 Sphere 1 -1 1 360 WorldEnd"),
+        )]);
+        let crops = [("whole", "0,1,0,1"), ("1", "0,1,0,0.3"), ("2", "0,0.4,0.3,1"), ("3", "0.4,1,0.3,1")];
+        for (name, crop) in crops {
+            folder.run(&format!("a.rib --crop {crop} -o {name}.{extension}")).expect(0, &[]);
+        }
+        let merge = |parts: &str| folder.run(&format!("merge {parts} -o merged.E").replace('E', extension));
+        merge("1.E 3.E").expect(2, &["column 0, row 9"]);
+        assert!(!folder.path(&format!("merged.{extension}")).exists());
+        merge("3.E 1.E 2.E").expect(0, &[]);
+        let [whole, merged] =
+            ["whole", "merged"].map(|name| fs::read(folder.path(&format!("{name}.{extension}"))).unwrap());
+        assert!(whole == merged, "{mode} as {extension}");
+    }
+}
+
+#[test]
+fn a_farm_plans_maps_before_the_frames_that_read_them() {
+    let frame = |number: u32, display: &str, world: &str| {
+        format!("FrameBegin {number} {} FrameEnd\n", scene(display, world))
+    };
+    let shadow = |number, name: &str| frame(number, &format!("Display \"{name}\" \"shadow\" \"z\""), BALL);
+    let lit = |number: u32, name: &str| {
+        frame(
+            number,
+            &file_display(&format!("{number}.png")),
+            &format!("LightSource \"shadowspot\" 1 \"shadowname\" \"{name}\""),
+        )
+    };
+    let animation = |first, second| shadow(1, first) + &lit(2, first) + &shadow(3, second) + &lit(4, second);
+    let folder = Folder::with(&[
+        ("own.rib", &animation("a.shd", "b.shd")),
+        ("reused.rib", &animation("a.shd", "a.shd")),
+        ("lost.rib", &(lit(1, "").repeat(2))),
+        ("far.rib", &scene(&file_display("../far.png"), "System \"touch ran\"")),
+    ]);
+    for (arguments, plan) in [
+        ("own.rib", "stage 1:\n  a.shd\n  b.shd\nstage 2:\n  2.png\n  4.png\n4 of 4"),
+        ("reused.rib", "stage 1:\n  a.shd\nstage 2:\n  2.png\nstage 3:\n  a.shd\nstage 4:\n  4.png\n"),
+        ("own.rib --frames 2 --tiles 2", "  2.png (part 2 of 2)\nstage 2:\n  2.png (merge)\n"),
+        ("far.rib --allow-exec -o it's$(x).png", "'-o' 'it'\\''s$(x).png'\n"),
+    ] {
+        let printed = folder.run(&format!("farm --dry-run {arguments}")).expect(0, &[]).output;
+        assert!(printed.contains(plan), "{printed}");
+    }
+    folder.run("farm --dry-run lost.rib").expect(2, &["several frames write `1.png`"]);
+    folder.run("farm --dry-run far.rib").expect(2, &["--allow-write"]);
+    folder.run("farm --dry-run own.rib --sample-parts 2").expect(2, &["--tiles"]);
+    assert_eq!(fs::read_dir(folder.path("")).unwrap().count(), 4);
+}
+
+#[test]
+fn the_flags_of_other_renderers_are_taken() {
+    let folder = Folder::with(&[("a.rib", &scene(&file_display("a.png"), BALL))]);
+    let output = folder.run("-Progress -t:2 -res 40 20 -crop 0 0.5 0 1 -d a.rib").expect(0, &[]).output;
+    assert!(output.ends_with("R90000 100%\n"), "{output}");
+    assert_eq!(image::image_dimensions(folder.path("a.png")).unwrap(), (20, 20));
+    folder.run("-progress").expect(2, &["no `WorldBegin`"]);
+    folder.run("-res 0 0 a.rib").expect(2, &["image size limit"]);
+}
+
+#[test]
+fn the_manual_and_the_completions_know_every_command() {
+    for command in ["manual", "completions bash"] {
+        let text = Folder::with(&[]).run(command).expect(0, &[]).output.replace('\\', "");
+        assert!(["--shading-rate", "--tiles", "--binary"].iter().all(|option| text.contains(option)));
+    }
+}

@@ -34,7 +34,7 @@ RtVoid Subdivide(RtPointer data, RtFloat detail) {
 /* With an argument, writes that RIB file in place of rendering. */
 int main(int count, char **words) {
     RtFloat fov = 30;
-    RtPoint from = {-1, -2, 3};
+    RtPoint from = {-1, 3, 2};
     RtPoint to = {0, 0, 0};
     RtColor gold = {1, 0.7f, 0.3f};
 

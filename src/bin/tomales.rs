@@ -4,6 +4,6 @@ use std::env;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let program = env::current_exe().map_or_else(|_| "tomales".into(), Into::into);
-    tomales::run([program].into_iter().chain(env::args_os().skip(1)).collect()).into()
+    let program = env::current_exe().unwrap_or_else(|_| "tomales".into());
+    tomales::run(program, env::args_os().collect()).into()
 }

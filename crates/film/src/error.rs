@@ -16,6 +16,8 @@ pub enum Error {
     EmptyCrop,
     #[error("the frame is not rendered, since none of its displays can be written")]
     NoDisplay,
+    #[error("the parts of a frame lack one of its channels")]
+    OtherChannels,
     #[error(transparent)]
     File(#[from] tomales_image::Error),
 }

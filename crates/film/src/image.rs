@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use tomales_diagnostics::Log;
-use tomales_image::{PackedRows, WritePolicy};
+use tomales_image::{Merger, PackedRows, WritePolicy};
 use tomales_math::Rect;
 
 use crate::output::Output;
@@ -35,6 +35,20 @@ impl Image {
         let mut image = Self::empty(frame, display, frame.crop);
         image.pixels = vec![0.0; frame.crop.width() * frame.crop.height() * display.channels.len()];
         image
+    }
+
+    /// The image whose parts were written as EXR files.
+    pub fn merged(frame: &FilmSpec, display: &Display, parts: &Merger) -> Result<Self, Error> {
+        let (mut image, names) = (Self::empty(frame, display, parts.spec.window), &parts.spec.channels);
+        let places =
+            display.channels.iter().map(|channel| names.iter().position(|name| *name == channel.name));
+        let places: Vec<usize> = places.collect::<Option<_>>().ok_or(Error::OtherChannels)?;
+        parts.rows(|_, row| {
+            let pixels = row.chunks_exact(names.len());
+            image.pixels.extend(pixels.flat_map(|pixel| places.iter().map(|&place| pixel[place])));
+            Ok(())
+        })?;
+        Ok(image)
     }
 
     /// An image that [`Self::push_row`] is to fill.
@@ -100,8 +114,20 @@ impl Image {
     pub fn save(&self, path: &Path, log: &Log) -> Result<(), Error> {
         let mut policy = WritePolicy::default();
         policy.allow(path);
-        let display = Display { name: path.into(), driver: Driver::File, ..self.display().clone() };
-        let output = Output::open(&display, &self.frame, &policy, log)?;
+        self.write_as(
+            &Display { name: path.into(), driver: Driver::File, ..self.display().clone() },
+            &policy,
+            log,
+        )
+    }
+
+    /// Writes the display's own file.
+    pub fn write(&self, policy: &WritePolicy, log: &Log) -> Result<(), Error> {
+        self.write_as(self.display(), policy, log)
+    }
+
+    fn write_as(&self, display: &Display, policy: &WritePolicy, log: &Log) -> Result<(), Error> {
+        let output = Output::open(display, &self.frame, policy, log)?;
         let (count, mut values) = (self.channel_count(), Vec::new());
         let rows = self.pixels.chunks_exact(self.window().width() * count);
         for (y, row) in self.window().rows().zip(rows) {

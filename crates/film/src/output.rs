@@ -21,12 +21,7 @@ pub struct Output {
 impl Output {
     /// Opens the display's file, adapting the request to what the format can hold.
     pub fn open(display: &Display, spec: &FilmSpec, policy: &WritePolicy, log: &Log) -> Result<Self, Error> {
-        let format = match display.driver {
-            Driver::Format(format) => format,
-            Driver::Framebuffer => Format::Png,
-            Driver::Depth => Format::Tiff,
-            _ => Format::of_extension(&display.name).unwrap_or(Format::Tiff),
-        };
+        let format = display.format();
         let channels = storable_channels(display, format, log);
         let sources: Vec<Source> = channels.iter().map(|channel| channel.source).collect();
         let has_depth = sources.contains(&Source::Depth);
@@ -85,6 +80,26 @@ impl Output {
 }
 
 impl Display {
+    pub fn format(&self) -> Format {
+        match self.driver {
+            Driver::Format(format) => format,
+            Driver::Framebuffer => Format::Png,
+            Driver::Depth => Format::Tiff,
+            _ => Format::of_extension(&self.name).unwrap_or(Format::Tiff),
+        }
+    }
+
+    /// A display that stores the same numbers, in a format that loses none and keeps the place of a crop.
+    pub fn lossless(&self, log: &Log) -> Self {
+        let format = self.format();
+        if !matches!(format, Format::Jpeg | Format::Bmp) {
+            return Self { driver: Driver::Format(format), ..self.clone() };
+        }
+        let (channels, quantize) =
+            (storable_channels(self, format, log), storable_numbers(self.quantize, format).0);
+        Self { driver: Driver::Format(Format::Png), channels, quantize, ..self.clone() }
+    }
+
     /// What an 8-bit file holds for a linear value after the gain, from 0 to 1.
     pub fn encode(&self, linear: f32) -> f32 {
         let gamma = self.exposure.gamma;

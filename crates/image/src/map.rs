@@ -82,6 +82,15 @@ impl View {
 
     /// The view whose whole image is `window`.
     pub(crate) fn cropped(self, window: Rect, resolution: [u32; 2]) -> Self {
+        Self { world_to_screen: Self::crop(window, resolution) * self.world_to_screen, ..self }
+    }
+
+    /// The view of the whole frame, from that of a window.
+    pub(crate) fn uncropped(self, window: Rect, resolution: [u32; 2]) -> Self {
+        Self { world_to_screen: Self::crop(window, resolution).inverse() * self.world_to_screen, ..self }
+    }
+
+    fn crop(window: Rect, resolution: [u32; 2]) -> Mat4 {
         let [width, height] = resolution.map(|size| size as f32);
         let center = Vec3::new(
             (window.left + window.right) as f32 / width - 1.0,
@@ -89,8 +98,7 @@ impl View {
             0.0,
         );
         let zoom = Vec3::new(width / window.width() as f32, height / window.height() as f32, 1.0);
-        let crop = Mat4::from_scale(zoom) * Mat4::from_translation(-center);
-        Self { world_to_screen: crop * self.world_to_screen, ..self }
+        Mat4::from_scale(zoom) * Mat4::from_translation(-center)
     }
 }
 

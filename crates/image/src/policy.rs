@@ -22,8 +22,8 @@ impl WritePolicy {
         self.roots.extend(resolve(path));
     }
 
-    /// Starts a file under a temporary name beside `path`.
-    pub(crate) fn create(&self, path: &Path) -> Result<(File, PendingFile), Error> {
+    /// The path without links, if it may be written.
+    pub fn check(&self, path: &Path) -> Result<PathBuf, Error> {
         let failed = |cause| Error::write(path, cause);
         let target = resolve(path).map_err(failed)?;
         if !self.roots.iter().any(|root| target.starts_with(root)) {
@@ -35,11 +35,17 @@ impl WritePolicy {
         if !is_reserved && !is_replaceable(&target).map_err(failed)? {
             return Err(Error::NotAnImage(path.into()));
         }
+        Ok(target)
+    }
+
+    /// Starts a file under a temporary name beside `path`.
+    pub(crate) fn create(&self, path: &Path) -> Result<(File, PendingFile), Error> {
+        let target = self.check(path)?;
         // Made with `File::create_new`, so that its permissions are those of any new file.
         let (file, temporary) = Builder::new()
             .prefix(".tomales-")
             .make_in(target.parent().unwrap_or(&target), |name| File::create_new(name))
-            .map_err(failed)?
+            .map_err(|cause| Error::write(path, cause))?
             .into_parts();
         Ok((file, PendingFile { temporary, target }))
     }

@@ -21,7 +21,7 @@ mod _native {
     const VERSION: &str = env!("CARGO_PKG_VERSION");
 
     #[pyfunction]
-    fn command(py: Python<'_>, words: Vec<OsString>) -> u8 {
-        py.detach(|| tomales::run(words))
+    fn command(py: Python<'_>, program: std::path::PathBuf, words: Vec<OsString>) -> u8 {
+        py.detach(|| tomales::run(program, words))
     }
 }

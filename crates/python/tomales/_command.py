@@ -13,4 +13,4 @@ def main() -> int:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     if "--allow-exec" in sys.argv:
         export_c_binding()
-    return _native.command([os.path.abspath(sys.argv[0]), *sys.argv[1:]])
+    return _native.command(os.path.abspath(sys.argv[0]), sys.argv)

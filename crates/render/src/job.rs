@@ -69,7 +69,7 @@ impl<'a> Job<'a> {
     }
 
     /// Gives the main display the user's name, and each framebuffer a file. Returns the framebuffers' files.
-    fn name_displays(&mut self, scene: &mut Scene) -> Vec<PathBuf> {
+    pub fn name_displays(&mut self, scene: &mut Scene) -> Vec<PathBuf> {
         for display in &mut scene.film.displays {
             if self.stays_in_memory(display, scene.is_pass) {
                 display.driver = Driver::Null;
@@ -101,7 +101,7 @@ impl<'a> Job<'a> {
     }
 
     /// The files that the scene names for this frame, and whether the user's options alter each.
-    fn pictures(&self, scene: &Scene) -> Vec<(PathBuf, bool)> {
+    pub fn pictures(&self, scene: &Scene) -> Vec<(PathBuf, bool)> {
         let Settings { overrides, output, .. } = &*self.renderer.settings;
         let is_altered = |index, display| {
             !scene.is_pass && (overrides.alter_pictures() || index == 0 && output.is_some())
@@ -216,13 +216,13 @@ impl Target for Job<'_> {
 }
 
 /// Only the Reyes hider keeps the surfaces behind the first, which deep maps and midpoint depths need.
-fn hider_for(scene: &Scene) -> Hider {
+pub fn hider_for(scene: &Scene) -> Hider {
     let is_deep = scene.film.displays.iter().any(|display| display.driver == Driver::Deep);
     let needs_reyes = is_deep || scene.film.depth_filter == DepthFilter::Midpoint;
     scene.tracing.hider.filter(|_| !needs_reyes).unwrap_or_default()
 }
 
-fn error(cause: impl ToString) -> Diagnostic {
+pub fn error(cause: impl ToString) -> Diagnostic {
     Diagnostic::error(cause.to_string())
 }
 

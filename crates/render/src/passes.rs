@@ -84,11 +84,14 @@ impl Altered {
             find(input, folders)
                 .map_or(true, |found| found.canonicalize().ok() == picture.canonicalize().ok())
         };
-        let Some(picture) = namesakes.find(is_input) else { return Ok(()) };
-        Err(Diagnostic::error(format!(
-            "the scene reads `{}`, but the command line's options changed the frame that makes it",
-            picture.display()
-        ))
-        .with_note("render that frame without them, and then choose the later frames with `--frames`"))
+        namesakes.find(is_input).map_or(Ok(()), |picture| Err(altered(picture)))
     }
+}
+
+pub fn altered(picture: &Path) -> Diagnostic {
+    Diagnostic::error(format!(
+        "the scene reads `{}`, but the command line's options changed the frame that makes it",
+        picture.display()
+    ))
+    .with_note("render that frame without them, and then choose the later frames with `--frames`")
 }

@@ -78,16 +78,25 @@ struct Level {
     places: Vec<usize>,
 }
 
+fn rank(channel: &str) -> usize {
+    ["R", "G", "B", "Y", "A"].iter().position(|&name| name == channel).unwrap_or(usize::MAX)
+}
+
+/// The names of the channels, in the order in which they are read.
+pub fn channels(header: &Header) -> Vec<String> {
+    let mut names: Vec<String> =
+        header.channels.list.iter().map(|channel| channel.name.to_string()).collect();
+    names.sort_by_key(|name| rank(name));
+    names
+}
+
 pub fn open_level(path: &Path, level: usize, shape: LevelShape) -> Result<Box<dyn Chunks>, Cause> {
     let (mut file, meta) = open(path)?;
     let count = |shape: &LevelShape| shape.chunks().map(u64::from).iter().product::<u64>();
     let table =
         file.stream_position()? + 8 * levels(&meta.headers[0]).iter().take(level).map(count).sum::<u64>();
     let channels = &meta.headers[0].channels.list;
-    let rank = |channel: usize| {
-        let known = ["R", "G", "B", "Y", "A"].iter().position(|&name| channels[channel].name.eq(name));
-        (known.unwrap_or(usize::MAX), channel)
-    };
+    let rank = |channel: usize| (rank(&channels[channel].name.to_string()), channel);
     let place = |channel| (0..channels.len()).filter(|&other| rank(other) < rank(channel)).count();
     let places = (0..channels.len()).map(place).collect();
     Ok(Box::new(Level { file, meta, shape, table, places }))

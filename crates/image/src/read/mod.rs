@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use image::{DynamicImage, ImageDecoder, ImageReader};
 
+pub use self::exr::channels as exr_channels;
 use crate::error::Cause;
 use crate::format::Signature;
 use crate::picture::{Picture, Values};
