@@ -196,8 +196,10 @@ impl<'a, 'w> Hits<'a, 'w> {
                 let drift = if keeps_place { misses[owner] } else { Vec3::ZERO };
                 self.launch.starts.push(is_first.then(|| {
                     let mut start = Start::at_hit(hit, query, position, drift, weight);
-                    if hit.is_diced() && !keeps_place {
-                        start.departure.smooth_normal = vector_at(&sites.vertices.normal, point).into();
+                    let exact = hit.is_diced().then_some(&sites.vertices.normal);
+                    if let Some(normals) = sites.shading_normal.as_ref().or(exact).filter(|_| !keeps_place) {
+                        start.departure =
+                            start.departure.with_smooth_normal(vector_at(normals, point).into());
                     }
                     start
                 }));

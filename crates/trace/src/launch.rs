@@ -4,7 +4,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use tomales_accel::Ray;
 use tomales_geometry::Form;
 use tomales_geometry::dice::Sites;
-use tomales_hider::Subject;
+use tomales_hider::{Subject, given_normals_at};
 use tomales_math::hash;
 use tomales_scene::Object;
 use tomales_shading::{Output, Probe, Radiance, RayInfo, RayKind, Rays, Tracer};
@@ -112,7 +112,8 @@ impl<'a, 'w> Launch<'a, 'w> {
         let is_mesh = matches!(dicer.shape().form, Form::Mesh(_)) && subject.probed.is_none();
         let is_exact = subject.probed.is_none() && (is_mesh || !crate::member::is_curved(object));
         let warp = dicer.warp(sites);
-        let given = is_mesh.then(|| tomales_hider::given_normals_at(sites, subject)).flatten();
+        let given = sites.shading_normal.is_none().then(|| given_normals_at(sites, subject)).flatten();
+        let smooth_normals = sites.shading_normal.as_ref().or(given.as_ref());
         let pixel = frame.frustum.pixels.abs().max_element().recip();
         let step = pixel * object.attributes.shading_rate.sqrt();
         let start = |point: usize| {
@@ -124,10 +125,7 @@ impl<'a, 'w> Launch<'a, 'w> {
             let sag = if is_mesh { 2.0 * warp } else { SAG_TOLERANCE * step.max(pixel) * w };
             let departure = Departure {
                 normal,
-                smooth_normal: given
-                    .as_ref()
-                    .map(at)
-                    .map_or(normal, |given| given * 1_f32.copysign(given.dot(normal))),
+                smooth_normal: normal,
                 lift,
                 tolerance: lift + sag + TOLERANCE * magnitude,
                 identity: object.identity,
@@ -141,7 +139,8 @@ impl<'a, 'w> Launch<'a, 'w> {
                 member: None,
                 position,
                 drift: Vec3A::ZERO,
-                departure,
+                departure: smooth_normals
+                    .map_or(departure, |normals| departure.with_smooth_normal(at(normals))),
                 time: 0.0,
                 dissolve: least + (most - least) * 0.999 * hash::unit(random),
                 cone: Cone { width: step * w, spread: if frame.optics.perspective { step } else { 0.0 } },

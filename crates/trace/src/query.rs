@@ -73,6 +73,14 @@ pub struct Departure {
 }
 
 impl Departure {
+    /// `normal` may have any length, and point to either side.
+    pub(crate) fn with_smooth_normal(self, normal: Vec3A) -> Self {
+        Self {
+            smooth_normal: (normal * 1_f32.copysign(normal.dot(self.normal))).normalize_or(self.normal),
+            ..self
+        }
+    }
+
     /// A unit direction that is above the smooth surface but below its triangle, or the other way
     /// round, is turned to skim the triangle. A coarse ball then casts no shadows of its facets, and
     /// no light gets into it.
