@@ -37,7 +37,7 @@ pub(crate) struct Start<'a> {
     /// If rays must be carried from the pose in which it is shaded.
     member: Option<&'a Member>,
     position: Vec3A,
-    /// From the point as it is shaded to where it is at `time`, in that pose.
+    /// From the point as it is shaded to where its rays start, in that pose.
     drift: Vec3A,
     pub departure: Departure,
     time: f32,
@@ -138,7 +138,10 @@ impl<'a, 'w> Launch<'a, 'w> {
                 object,
                 member: None,
                 position,
-                drift: Vec3A::ZERO,
+                // In the corner of a room, a point on the rim is in the next wall too.
+                drift: sites
+                    .inward(point)
+                    .map_or(Vec3A::ZERO, |way| (0.1 * way + 2.0 * lift * way.normalize_or_zero()).into()),
                 departure: smooth_normals
                     .map_or(departure, |normals| departure.with_smooth_normal(at(normals))),
                 time: 0.0,

@@ -50,6 +50,30 @@ impl Grid {
     }
 }
 
+impl Sites {
+    /// For a point of a grid that may be on the rim of its face, the way to a place further in.
+    pub fn inward(&self, point: usize) -> Option<Vec3> {
+        let span = self.spans.get(self.spans.partition_point(|span| span.end as usize <= point))?;
+        let at = |point: usize| vector_at(&self.vertices.position, point);
+        let Layout::Lattice(steps) = span.layout else {
+            return Some(
+                span.points().map(|other| at(other) - at(point)).sum::<Vec3>() / span.points().len() as f32,
+            );
+        };
+        let (index, width) = (point - span.start as usize, usize::from(steps[0].count));
+        let way = |steps: Steps, place: usize, pitch: usize| match steps.at(place as u16) {
+            0.0 => at(point + pitch) - at(point),
+            end if place + 1 == steps.count.into() && end > 1.0 - 0.01 * steps.step => {
+                at(point - pitch) - at(point)
+            }
+            _ => Vec3::ZERO,
+        };
+        let ways = [way(steps[0], index % width, 1), way(steps[1], index / width, width)];
+        let shortest = ways.map(Vec3::length).into_iter().filter(|&length| length > 0.0).reduce(f32::min)?;
+        Some((ways[0].normalize_or_zero() + ways[1].normalize_or_zero()) * (0.5 * shortest))
+    }
+}
+
 /// The parameters of the point of a bilinear face that is nearest to `point`.
 pub fn bilinear_parameters([a, b, c, d]: [DVec3; 4], point: DVec3) -> [f64; 2] {
     let solve = |u: DVec3, v: DVec3, offset: DVec3| {
