@@ -77,7 +77,8 @@ impl Hierarchy {
                     walk.add(index, &rays[index]);
                     batch.shears[index] = Shear::new(&rays[index]);
                 }
-                let (sheaf, mut crossings) = (Sheaf::new(&batch.shears, live), Crossings([[0.0; BEAM]; 3]));
+                let (sheaf, mut crossings) =
+                    (Sheaf::new(&batch.shears, walk.rays()), Crossings([[0.0; BEAM]; 3]));
                 while let Some((leaf, mut meeting)) = walk.next(!batch.stopped, &mut counts.nodes) {
                     let (quads, together) = (&self.leaves[leaf as usize], meeting & sheaf.rays);
                     if together.count_ones() >= LEAST_RAYS

@@ -29,6 +29,7 @@ pub(crate) struct Sheaf {
 pub(crate) struct Crossings(pub [[f32; BEAM]; 3]);
 
 impl Sheaf {
+    /// The `live` rays must be finite, or a NaN would wipe out the others' ranges.
     #[inline(always)]
     pub fn new(shears: &[Shear; BEAM], live: u64) -> Self {
         let (rows, middle) = ([[0.0; BEAM]; 3], shears[live.trailing_zeros() as usize % BEAM]);

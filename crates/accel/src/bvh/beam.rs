@@ -93,6 +93,12 @@ impl<'a, S: Simd> BeamWalk<'a, S> {
         self.lanes.far[index] = far;
     }
 
+    /// Those of the rays added that can meet anything.
+    #[inline(always)]
+    pub fn rays(&self) -> u64 {
+        self.frusta.iter().fold(0, |all, frustum| all | frustum.rays)
+    }
+
     /// The near and far end of each ray.
     #[inline(always)]
     pub fn spans(&self) -> [&[f32; BEAM]; 2] {
@@ -131,11 +137,10 @@ impl<'a, S: Simd> BeamWalk<'a, S> {
         let sides = [origins.max + slack, origins.min - slack];
         let mut enter = Floats::splat(self.simd, f32::NEG_INFINITY);
         let mut leave = Floats::splat(self.simd, f32::INFINITY);
-        for axis in 0..3 {
+        for (axis, planes) in node.planes.iter().enumerate() {
             let side = self.octant >> axis & 1;
-            let first = Floats::load_array_ref(self.simd, &node.planes[axis][side]) - sides[side][axis];
-            let last =
-                Floats::load_array_ref(self.simd, &node.planes[axis][1 - side]) - sides[1 - side][axis];
+            let first = Floats::load_array_ref(self.simd, &planes[side]) - sides[side][axis];
+            let last = Floats::load_array_ref(self.simd, &planes[1 - side]) - sides[1 - side][axis];
             enter = enter.max((first * inverses.min[axis]).min(first * inverses.max[axis]));
             leave = leave.min((last * inverses.min[axis]).max(last * inverses.max[axis]));
         }

@@ -21,7 +21,8 @@ fn beam(random: &mut Stream, mesh: &Mesh, size: f32) -> (Vec<Ray>, u64) {
         };
     }
     if random.below(4) == 0 {
-        rays[random.below(3)].origin.y = f32::NAN;
+        let index = [1, rays.len() - 2][random.below(2)];
+        (rays[index].origin, rays[index].direction) = (Vec3A::NAN, Vec3A::NAN);
     }
     let live = (0..rays.len()).filter(|_| random.below(8) != 0).map(|index| 1 << index).sum();
     (rays, live)
