@@ -10,7 +10,8 @@ use std::{fs, process, thread};
 
 use tomales_diagnostics::{Diagnostic, Log};
 use tomales_render::{
-    Accelerator, Cancel, Hider, Input, MOST_DEPTH, Outcome, Overrides, Renderer, Settings, Tracing,
+    Accelerator, Cancel, Hider, Input, MOST_DEPTH, Outcome, Overrides, PathOptions, Renderer, Settings,
+    Tracing,
 };
 
 use crate::console::{Console, Verbosity};
@@ -50,7 +51,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u32,
 
-    /// reyes or raytrace [default: the scene's]
+    /// reyes, raytrace or path [default: the scene's]
     #[arg(long, value_name = "NAME", value_parser = values::hider)]
     hider: Option<Hider>,
     /// The structure that rays walk: bvh, kd, octree or grid [default: bvh]
@@ -62,6 +63,16 @@ pub struct Arguments {
     /// Leave out rays whose share in their sample is less than this
     #[arg(long, value_name = "W", value_parser = values::share)]
     min_weight: Option<f32>,
+
+    /// Stop path tracing a frame after this long; without --samples, go on until then
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds)]
+    time_limit: Option<Duration>,
+    /// Keep a path-traced frame's progress in this file, and resume from it if it exists
+    #[arg(long, value_name = "FILE")]
+    checkpoint: Option<PathBuf>,
+    /// Remove a path-traced frame's noise with Open Image Denoise
+    #[arg(long)]
+    denoise: bool,
 
     /// [default: all cores]
     #[arg(long, value_name = "N", value_parser = values::threads)]
@@ -176,6 +187,11 @@ pub fn settings(arguments: &Arguments) -> Settings {
     Settings {
         overrides,
         output: arguments.output.clone(),
+        paths: PathOptions {
+            time_limit: arguments.time_limit,
+            checkpoint: arguments.checkpoint.clone(),
+            denoise: arguments.denoise,
+        },
         threads: arguments.threads,
         memory: arguments.memory,
         writable_folders: arguments.allow_write.clone(),

@@ -4,6 +4,7 @@ use std::num::NonZeroUsize;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::str::FromStr;
+use std::time::Duration;
 
 use tomales_render::{Accelerator, FilmSpec, Format, Hider};
 
@@ -50,6 +51,10 @@ pub fn samples(text: &str) -> Result<[u32; 2], String> {
     let lattices = (1..=total.isqrt() + 1).map(|down| [total.div_ceil(down), down]);
     let fair = lattices.filter(|&[across, down]| across <= limit.min(3 * down) && down <= across);
     Ok(fair.min_by_key(|&[across, down]| (across * down, across)).unwrap_or([limit; 2]))
+}
+
+pub fn seconds(text: &str) -> Result<Duration, String> {
+    Duration::try_from_secs_f32(positive(text)?).map_err(|cause| cause.to_string())
 }
 
 pub fn positive(text: &str) -> Result<f32, String> {

@@ -50,6 +50,12 @@ impl Implicit {
         (sweep != 0.0).then_some(Self { terms, heights, profile, sweep: sweep * FRAC_PI_2 })
     }
 
+    /// The radius, if this is all of a sphere about the origin.
+    pub fn whole_sphere(&self) -> Option<f64> {
+        let Profile::Arc { radius, angles, .. } = self.profile else { return None };
+        ((angles[1] - angles[0]).abs() == 2.0 && self.sweep.abs() >= TAU).then_some(f64::from(radius.abs()))
+    }
+
     fn is_disk(&self) -> bool {
         self.heights[0] == self.heights[1]
     }

@@ -123,6 +123,14 @@ impl<'a> Job<'a> {
         }
     }
 
+    fn path_options(&self, scene: &Scene) -> tomales_path::Options {
+        let mut options = self.renderer.settings.paths.clone();
+        let number = scene.frame.unwrap_or(self.frames_made as i32 + 1);
+        options.checkpoint =
+            options.checkpoint.filter(|_| !scene.is_pass).map(|name| numbered(&name, number));
+        options
+    }
+
     /// `Ok(None)` if the frame was cancelled.
     fn render_frame(&self, scene: &mut Scene, start: Instant) -> Result<Option<Frame>, Diagnostic> {
         let (Renderer { settings, log, .. }, cancelled) = (&self.renderer, &*self.cancel.0);
@@ -132,7 +140,9 @@ impl<'a> Job<'a> {
         let watcher = self.observer.wants_rows().then_some(&**self.observer);
         let keeps_images = settings.destination != Destination::Files;
         let open = if keeps_images || watcher.is_some() { Film::watched } else { Film::new };
-        let mut film = open(&scene.film, &self.policy, log).map_err(error)?;
+        let hider = hider_for(scene);
+        let spec = if hider == Hider::Path { &tomales_path::film_spec(&scene.film) } else { &scene.film };
+        let mut film = open(spec, &self.policy, log).map_err(error)?;
         if let Some(imager) = scene.imager.take() {
             film.set_imager(Box::new(move |row| run_imager(&imager, row)));
         }
@@ -143,15 +153,19 @@ impl<'a> Job<'a> {
             self.observer.progress(share);
         };
         let control = Control { log, progress: &progress, cancelled, memory: budget.grids };
-        let statistics = match hider_for(scene) {
-            Hider::Raytrace => tomales_trace::render(scene, &film, &control),
-            _ => tomales_reyes::render(scene, &film, &control),
+        let statistics = match hider {
+            Hider::Reyes => tomales_reyes::render(scene, &film, &control).map(Some).map_err(error),
+            Hider::Raytrace => tomales_trace::render(scene, &film, &control).map(Some).map_err(error),
+            Hider::Path => {
+                tomales_path::render(scene, &film, &control, &self.path_options(scene)).map_err(error)
+            }
         };
         self.note_inputs(&textures.names(), &scene.texture_folders);
-        if self.cancel.is_cancelled() {
+        // The path hider has a whole picture after its first pass.
+        if self.cancel.is_cancelled() && hider != Hider::Path {
             return Ok(None);
         }
-        let mut statistics = statistics.map_err(error)?;
+        let Some(mut statistics) = statistics? else { return Ok(None) };
         textures.names().iter().try_for_each(|name| self.altered.check(name, &scene.texture_folders))?;
         statistics.counters.extend([
             ("textures", textures.textures_opened()),

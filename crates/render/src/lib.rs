@@ -50,4 +50,5 @@ pub use report::{Frame, Outcome, Report};
 pub use session::Session;
 pub use tomales_diagnostics::{Diagnostic, Log, Severity};
 pub use tomales_film::{FilmSpec, Format, Image, Rows};
+pub use tomales_path::Options as PathOptions;
 pub use tomales_scene::{Accelerator, Hider, MOST_DEPTH, Overrides, Tracing, ri};

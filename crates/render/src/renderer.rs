@@ -24,6 +24,8 @@ pub struct Settings {
     /// Replaces the main display. A run of `#` in its name stands for the frame's number.
     pub output: Option<PathBuf>,
     pub destination: Destination,
+    /// A run of `#` in the name of the checkpoint stands for the frame's number.
+    pub paths: tomales_path::Options,
     /// By default, one for each core.
     pub threads: Option<NonZeroUsize>,
     /// Bytes for all caches together.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use glam::{Affine2, Mat3, Vec3};
 use tomales_image::Wrap;
-use tomales_shading::Instance;
+use tomales_shading::{Emitter, Instance};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Scattering {
@@ -132,7 +132,9 @@ pub enum Pattern {
 pub enum Part {
     /// As it is without lights.
     Unlit,
-    /// The same over `Oi`.
+    /// Its `Oi`, where it is the object's own surface.
+    Opacity,
+    /// Its `Ci` without lights, over `Oi`.
     Glow,
     /// What this light, which makes `diffuse()` 1, adds to it; over `Oi`.
     Albedo(Arc<Instance>),
@@ -152,6 +154,20 @@ pub struct Bitmap {
 pub struct Emission {
     pub radiance: Input,
     pub two_sided: bool,
+    /// The surface of an `AreaLightSource`, over whose area a constant radiance is still to be spread.
+    pub surface: Option<Arc<Emitter>>,
+}
+
+impl Emission {
+    /// Once the world has ended.
+    pub fn spread(&self) -> Input {
+        match (&self.radiance, self.surface.as_ref().map(|surface| surface.area() as f32)) {
+            (Input::Constant(total), Some(area)) => {
+                Input::Constant(if area > 0.0 { total / area } else { Vec3::ZERO })
+            }
+            (radiance, _) => radiance.clone(),
+        }
+    }
 }
 
 /// A light that has no primitives.
@@ -190,16 +206,21 @@ pub struct Spot {
     pub beam_distribution: Option<f32>,
 }
 
-/// What `Integrator` says beside the depth limit.
+/// How paths are traced, the depth limit aside.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Integrator {
     pub guiding: bool,
     pub hide_emitters: bool,
+    /// Paths a pixel. Until the world ends, the least that there may be.
+    pub samples: u32,
+    /// Whether the user gave that number, and not the scene.
+    pub has_given_samples: bool,
 }
 
 impl Default for Integrator {
     fn default() -> Self {
-        Self { guiding: true, hide_emitters: false }
+        // A scene without the request chose its `PixelSamples` for anti-aliasing alone.
+        Self { guiding: true, hide_emitters: false, samples: 64, has_given_samples: false }
     }
 }
 

@@ -47,6 +47,10 @@ impl Emitter {
         }
     }
 
+    pub fn area(&self) -> f64 {
+        self.facets.read().unwrap_or_else(PoisonError::into_inner).areas.last().copied().unwrap_or(0.0)
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.facets.read().unwrap_or_else(PoisonError::into_inner).triangles.is_empty()
     }

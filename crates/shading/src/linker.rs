@@ -175,6 +175,11 @@ impl Linker {
         Arc::new(Self { frame, camera_to_world, strings, spaces, textures, families })
     }
 
+    /// The extra output channels of the frame.
+    pub fn outputs(&self) -> &[Output] {
+        &self.frame.outputs
+    }
+
     /// Names a coordinate system for the materials whose own `spaces` lack the name.
     pub fn define_space(&self, name: &str, to_camera: Mat4) {
         let mut spaces = self.spaces.write().unwrap_or_else(PoisonError::into_inner);

@@ -20,11 +20,22 @@ pub struct Contact {
     /// Its `smooth_normal` is the primitive's own `N` on polygons, turned to the front, and the true
     /// normal on quadrics. On other surfaces it is that of a triangle: see [`Hit::is_diced`].
     pub departure: Departure,
+    /// Whether the primitive's own `N` points to the back.
+    pub is_inverted: bool,
+}
+
+impl Contact {
+    /// The smooth and the geometric normal, on the side that `N` says is out.
+    #[inline]
+    pub fn normals(&self) -> [Vec3; 2] {
+        let sign = if self.is_inverted { -1.0 } else { 1.0 };
+        [self.departure.smooth_normal, self.departure.normal].map(|normal| (normal * sign).into())
+    }
 }
 
 /// A variable of a flat shape at a point of one of its triangles.
 #[inline]
-fn interpolate<const N: usize>(
+pub(crate) fn interpolate<const N: usize>(
     shape: &Shape,
     variable: &Variable,
     facet: Facet,
@@ -53,12 +64,40 @@ impl Hit<'_> {
     /// A primitive variable of `N` floats, in object space, if the hit is on a polygon or a flat patch.
     #[inline]
     pub fn flat_variable<const N: usize>(&self, name: &str) -> Option<[f32; N]> {
+        self.flat_variable_at(self.variable_named(name)?)
+    }
+
+    /// The same by its index among the shape's variables.
+    #[inline]
+    pub fn flat_variable_at<const N: usize>(&self, index: usize) -> Option<[f32; N]> {
         let Place::Flat { facet, weights } = self.place else { return None };
         let shape = &self.object.content.shapes()[0];
-        let is_wanted = |variable: &&Variable| {
-            &*variable.name == name && variable.floats.len() >= N && variable.width() == N
-        };
-        Some(interpolate(shape, shape.variables.iter().find(is_wanted)?, facet, weights))
+        let variable = Some(&shape.variables[index]).filter(|variable| variable.width() == N)?;
+        Some(interpolate(shape, variable, facet, weights))
+    }
+
+    #[inline]
+    fn variable_named(&self, name: &str) -> Option<usize> {
+        self.object.content.shapes()[0].variables.iter().position(|variable| &*variable.name == name)
+    }
+
+    /// Whether it is on a polygon or a flat patch.
+    #[inline]
+    pub fn is_flat(&self) -> bool {
+        matches!(self.place, Place::Flat { .. })
+    }
+
+    /// Curves and points have none.
+    pub fn has_sides(&self) -> bool {
+        !matches!(self.place, Place::Strand { .. })
+    }
+
+    /// Turns a normal from the pose in which the object is shaded to that at `time`.
+    #[inline]
+    pub fn at_time(&self, normal: Vec3A, time: f32) -> Vec3A {
+        let turn =
+            |carry: glam::Affine3A| (carry.matrix3.inverse().transpose() * normal).normalize_or(normal);
+        self.member.carry(time).map_or(normal, turn)
     }
 
     /// The variable `st`, if the hit is on a polygon or a flat patch that has it.
@@ -69,23 +108,33 @@ impl Hit<'_> {
 
     #[inline]
     pub fn contact(&self, query: &Query) -> Contact {
-        let mut departure = self.departure(query);
-        if let Some(carry) = self.member.carry(query.time) {
-            let turn = carry.matrix3.inverse().transpose();
-            [departure.normal, departure.smooth_normal] = [departure.normal, departure.smooth_normal]
-                .map(|normal| (turn * normal).normalize_or(normal));
+        self.contact_with(query, self.variable_named("N"))
+    }
+
+    /// `normals` is the index of the variable `N`.
+    #[inline]
+    pub fn contact_with(&self, query: &Query, normals: Option<usize>) -> Contact {
+        let (mut departure, is_inverted) = self.departure_with(query, normals);
+        if self.member.motion.is_some() {
+            [departure.normal, departure.smooth_normal] =
+                [departure.normal, departure.smooth_normal].map(|normal| self.at_time(normal, query.time));
         }
-        Contact { position: query.ray.origin + query.ray.direction * self.t, departure }
+        Contact { position: query.ray.origin + query.ray.direction * self.t, departure, is_inverted }
     }
 
     /// In the pose in which the object is shaded.
     #[inline]
     pub(crate) fn departure(&self, query: &Query) -> Departure {
+        self.departure_with(query, self.variable_named("N")).0
+    }
+
+    #[inline]
+    fn departure_with(&self, query: &Query, normals: Option<usize>) -> (Departure, bool) {
         let (ray, member) = (&query.ray, self.member);
         let facing = || -member.posed(ray, query.time).direction.normalize_or(Vec3A::Z);
         let normal = self.front().and_then(Vec3A::try_normalize).unwrap_or_else(facing);
-        let given =
-            self.flat_variable("N").and_then(|given| member.normal_to_camera(given.into()).try_normalize());
+        let given = normals.and_then(|index| self.flat_variable_at(index));
+        let given = given.and_then(|given| member.normal_to_camera(given.into()).try_normalize());
         let travelled = (ray.direction * self.t).abs() + ray.origin.abs();
         let placed = if matches!(member.body, Body::Pooled) {
             0.0
@@ -93,14 +142,15 @@ impl Hit<'_> {
             self.object.placement.to_camera.w_axis.truncate().abs().max_element() as f32
         };
         let lift = LIFT * (travelled.max_element() + placed);
-        Departure {
+        let departure = Departure {
             normal,
             smooth_normal: given.map_or(normal, |given| given * 1_f32.copysign(given.dot(normal))),
             lift,
             tolerance: lift + TOLERANCE * member.magnitude,
             identity: self.object.identity,
             level: if let Place::Diced { level, .. } = self.place { level } else { 0 },
-        }
+        };
+        (departure, given.is_some_and(|given| (given.dot(normal) < 0.0) != member.is_flipped))
     }
 
     /// For the dicer, in the pose in which the object is shaded.

@@ -76,7 +76,7 @@ pub fn normal(shape: &Shape, facet: Facet) -> Vec3A {
 pub struct Soup {
     pub positions: Vec<Vec3>,
     pub indices: Vec<[u32; 3]>,
-    facets: Vec<Facet>,
+    pub facets: Vec<Facet>,
 }
 
 pub struct Polygons {

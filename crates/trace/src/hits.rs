@@ -56,11 +56,11 @@ pub struct Hits<'a, 'w> {
 
 impl<'w> Caster<'w> {
     /// Gathers arrivals into displaced batches. `uses` says what the program that `run` will choose asks for.
-    pub fn shade<'a>(
+    pub fn shade<'a, 'u>(
         &'a self,
         incoming: Incoming<'a>,
         arrivals: &[Arrival<'w>],
-        uses: &dyn Fn(&Material) -> &Uses,
+        uses: &dyn Fn(&'w Material) -> &'u Uses,
         run: &mut dyn FnMut(&Hits<'a, 'w>, &mut Workspace),
     ) {
         let key = |(index, Arrival { hit, .. }): (usize, &Arrival)| {

@@ -39,6 +39,6 @@ pub use hits::{Arrival, Hits, Incoming};
 pub use launch::Launch;
 pub use query::{Cone, Departure, Hit, Leaving, Query};
 pub use tally::Tally;
-pub use tessellation::triangles;
+pub use tessellation::{is_flat, triangles};
 pub use tomales_accel::Ray;
 pub use world::World;

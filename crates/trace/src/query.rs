@@ -93,6 +93,12 @@ impl Departure {
         (direction + self.normal * (1e-3_f32.copysign(smooth_rise) - rise)).normalize_or(direction)
     }
 
+    /// How far out of place the surface may be.
+    #[inline]
+    pub fn tolerance(&self) -> f32 {
+        self.tolerance
+    }
+
     /// The origin of a ray from `point`, and what it must not hit.
     #[inline]
     pub fn start(&self, point: Vec3A, direction: Vec3A) -> (Vec3A, Leaving) {

@@ -10,6 +10,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DMat4, Vec3};
 use tomales_accel::{Boxes, Build};
+use tomales_geometry::Shape;
 use tomales_geometry::dice::{Dicer, Piece, Refined, Ruler};
 use tomales_hider::{Displacer, Frame, Motion, Probed, Subject, bound_object};
 use tomales_math::Bounds;
@@ -17,6 +18,7 @@ use tomales_scene::Object;
 
 use crate::cache::Slot;
 use crate::caster::Tools;
+use crate::contact::interpolate;
 use crate::flat::{self, Soup};
 use crate::query::Query;
 use crate::sheet::{Sheet, Weave};
@@ -194,14 +196,32 @@ impl Node {
     }
 }
 
+/// Whether [`triangles`] are exactly an object's surface.
+pub fn is_flat(object: &Object) -> bool {
+    let is_flat = |shape: &Arc<Shape>| flat::is_flat(shape);
+    !object.material.needs().moves_points && object.content.shapes().first().is_some_and(is_flat)
+}
+
 /// An object's surface in camera space, for sampling it as a light. Of corners `a`, `b` and `c`,
-/// `(b - a) ^ (c - a)` points to the front. Trim curves and solids are not applied.
+/// `(b - a) ^ (c - a)` points to the front, or on polygons with an `N` to its side.
+/// Trim curves and solids are not applied.
 pub fn triangles(object: &Object, frame: &Frame) -> Vec<[Vec3; 3]> {
     let Some(shape) = object.content.shapes().first() else { return Vec::new() };
     let mut tools = Tools::default();
-    let (positions, indices) = if !object.material.needs().moves_points && flat::is_flat(shape) {
+    let (positions, indices) = if is_flat(object) {
         let mut soup = Soup::default();
         soup.add(shape, &object.placement.to_camera);
+        if let Some(normals) = shape.variables.iter().find(|found| &*found.name == "N" && found.width() == 3)
+        {
+            let turn = glam::DMat3::from_mat4(object.placement.to_camera).inverse().transpose().as_mat3();
+            for (triangle, &facet) in soup.indices.iter_mut().zip(&soup.facets) {
+                let [a, b, c] = triangle.map(|vertex| soup.positions[vertex as usize]);
+                let given = turn * Vec3::from(interpolate(shape, normals, facet, [1.0 / 3.0; 2]));
+                if ((b - a).cross(c - a).dot(given) < 0.0) != object.reversed {
+                    triangle.swap(1, 2);
+                }
+            }
+        }
         (soup.positions, soup.indices)
     } else {
         let subject = subject_at(0, bound_object(object, frame, &mut tools.workspace).1, object, frame);

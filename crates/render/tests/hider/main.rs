@@ -2,8 +2,10 @@
 
 mod blur;
 mod displacement;
+mod furnaces;
 mod library;
 mod matrix;
+mod paths;
 mod rays;
 mod repeatable;
 mod stage;

@@ -65,8 +65,10 @@ impl Context<'_> {
             }
             _ => return,
         }
-        // It would shadow its own light.
-        Arc::make_mut(&mut object.attributes).rays.visible_to_transmission = false;
+        // It would shadow its own light, unless that is emitted from it.
+        if object.attributes.emission.is_none() {
+            Arc::make_mut(&mut object.attributes).rays.visible_to_transmission = false;
+        }
     }
 }
 

@@ -50,7 +50,7 @@ fn light(kind: &str, to_camera: Mat4, given: &mut Given) -> Result<Light, Diagno
 
 fn emission(given: &mut Given) -> Result<Emission, Diagnostic> {
     let radiance = given.input("radiance").unwrap_or(Input::grey(1.0));
-    Ok(Emission { radiance, two_sided: given.flag("twosided").unwrap_or(false) })
+    Ok(Emission { radiance, two_sided: given.flag("twosided").unwrap_or(false), surface: None })
 }
 
 impl Context<'_> {
@@ -78,7 +78,10 @@ impl Context<'_> {
         let (depth, integrator) = self.take(kind, parameters, origin, |given| {
             let guiding = given.flag("guiding").unwrap_or(true);
             let hide_emitters = given.flag("hideemitters").unwrap_or(false);
-            Ok((given.float("maxdepth"), Integrator { guiding, hide_emitters }))
+            Ok((
+                given.float("maxdepth"),
+                Integrator { guiding, hide_emitters, samples: 1, has_given_samples: false },
+            ))
         })?;
         let options = self.options();
         options.integrator = integrator;

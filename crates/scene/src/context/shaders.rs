@@ -79,6 +79,7 @@ impl Context<'_> {
         }
         if is_area {
             self.state.area_light = emitter;
+            self.emit_like(made.as_ref().ok().and_then(Option::as_deref));
         }
         Arc::make_mut(&mut self.names.lights).insert(handle, made.as_ref().ok().cloned().flatten());
         Arc::make_mut(&mut self.state.shaders).lights.extend(made?.map(Shared));

@@ -14,6 +14,7 @@ use super::materials::Materials;
 use super::objects::Lineage;
 use super::view::{View, check_resolution};
 use super::{Context, Outcome, require};
+use crate::physical::Integrator;
 use crate::ri::{Nowhere, Origin, Value};
 use crate::transform::Transform;
 use crate::{Camera, Overrides, Scene, Tracing};
@@ -123,7 +124,7 @@ impl Context<'_> {
     }
 
     fn scene(&mut self) -> Result<Scene, Diagnostic> {
-        let lights = self.take_lights();
+        let lights = self.take_lights()?;
         let stage = self.stage()?.clone();
         let film = self.film(&stage)?;
         for (name, transform) in self.names.spaces.iter() {
@@ -131,6 +132,10 @@ impl Context<'_> {
         }
         self.objects.shrink_to_fit();
         let options = &self.options;
+        let has_given_samples = self.frame_overrides().is_some_and(|given| given.pixel_samples.is_some());
+        let least = if has_given_samples { 1 } else { options.integrator.samples };
+        let samples = least.max(film.samples[0] * film.samples[1]);
+        let integrator = Integrator { samples, has_given_samples, ..options.integrator };
         Ok(Scene {
             frame: self.frame,
             film,
@@ -148,7 +153,7 @@ impl Context<'_> {
             texture_folders: self.texture_folders(&Nowhere),
             texture_memory: options.texture_memory,
             linker: stage.linker.clone(),
-            integrator: options.integrator,
+            integrator,
             lights,
             objects: std::mem::take(&mut self.objects),
         })

@@ -1,0 +1,154 @@
+//! An object's material, made ready for its hits, and what it comes to at one of them.
+
+use glam::{Vec3, Vec4};
+use tomales_scene::Object;
+use tomales_scene::physical::{Bxdf, Distribution, Input, LUMINANCE, Part, Pattern, Scattering, Slot};
+
+use crate::bxdf::{Model, Values};
+use crate::light::Emitter;
+use crate::paint::{Feed, Mixer, Paint, Spot, variable};
+use crate::stage::Stage;
+
+pub struct Skin<'s> {
+    pub model: Model,
+    pub two_sided: bool,
+    pub is_masked: bool,
+    /// With the constants among its inputs.
+    finish: Finish,
+    /// The rest of them.
+    paints: Vec<(Slot, Paint)>,
+    emission: Option<(Paint, bool)>,
+    pub emitter: Option<&'s Emitter>,
+    /// With its scale.
+    pub bump: Option<(Paint, f32)>,
+    pub normal_map: Option<Paint>,
+    pub feeds: Vec<Feed>,
+    pub reads_st: bool,
+    /// The indices of the primitive variables `N`, `st`, `s` and `t`.
+    pub normals: Option<usize>,
+    pub coordinates: [Option<usize>; 3],
+    pub wants_tangents: bool,
+    /// Whether hits on its polygons, and on its other forms, can do without a batch.
+    pub is_simple_if_flat: bool,
+    pub is_simple: bool,
+}
+
+/// A skin at one point.
+#[derive(Clone, Copy, Default)]
+pub struct Finish {
+    pub values: Values,
+    pub opacity: f32,
+    /// Radiance that no light's sample finds.
+    pub glow: Vec3,
+}
+
+impl Finish {
+    #[inline]
+    fn set(&mut self, slot: Slot, value: Vec3) {
+        match slot {
+            Slot::Opacity => {
+                self.opacity = if value.min_element() >= 1.0 { 1.0 } else { value.dot(LUMINANCE).max(0.0) }
+            }
+            Slot::Glow => self.glow = value.max(Vec3::ZERO),
+            _ => self.values.set(slot, value),
+        }
+    }
+}
+
+/// Whether rays may pass through parts of an object, or of what it makes.
+pub fn may_be_masked(object: &Object) -> bool {
+    let has_os = || {
+        object.attributes.opacity.iter().any(|&opacity| opacity < 1.0)
+            || variable(object, "Os", &[1, 3]).is_some()
+    };
+    let is_masked = match object.attributes.bxdf.as_ref().and_then(|bxdf| bxdf.0.input(Slot::Opacity)) {
+        Some(Input::Constant(opacity)) => opacity.min_element() < 1.0,
+        Some(Input::Pattern(pattern, _)) => match &**pattern {
+            Pattern::Variable { name, scale: Vec3::ONE } if &**name == "Os" => has_os(),
+            Pattern::Shader(_, Part::Opacity) => !tomales_hider::is_opaque(object),
+            _ => true,
+        },
+        None => false,
+    };
+    is_masked || object.content.shapes().is_empty()
+}
+
+impl<'s> Skin<'s> {
+    pub fn new(object: &Object, stage: &'s Stage) -> Self {
+        let plain = Bxdf::new(Scattering::Diffuse, Vec::new());
+        let bxdf = object.attributes.bxdf.as_ref().map_or(&plain, |bxdf| &bxdf.0);
+        let mut mixer = Mixer { object, pictures: &stage.pictures, feeds: Vec::new(), reads_st: false };
+        let mut finish = Finish { opacity: 1.0, ..Finish::default() };
+        let (mut paints, mut bump, mut normal_map, mut alphas) =
+            (Vec::new(), None, None, [Some(Vec3::ZERO); 2]);
+        for (slot, input) in &bxdf.inputs {
+            let paint = mixer.paint(input);
+            if let Slot::Alpha | Slot::AlphaV = slot {
+                alphas[usize::from(*slot == Slot::AlphaV)] = paint.constant();
+            }
+            match (*slot, paint.constant()) {
+                (Slot::Bump, Some(_)) => {}
+                (Slot::Bump, None) => bump = Some((paint, bxdf.bump_scale)),
+                (Slot::NormalMap, _) => normal_map = Some(paint),
+                (slot, Some(value)) => finish.set(slot, value),
+                (slot, None) => paints.push((slot, paint)),
+            }
+        }
+        if bxdf.nonlinear {
+            finish.values.raise_flag();
+        }
+        let is_smooth = alphas.iter().all(|alpha| alpha.is_some_and(|alpha| alpha.max_element() <= 0.0));
+        let (microfacets, is_anisotropic) = match bxdf.scattering {
+            Scattering::Principled => (
+                Some(Distribution::Ggx),
+                !matches!(bxdf.input(Slot::Anisotropic), Some(Input::Constant(Vec3::ZERO))),
+            ),
+            _ => ((!is_smooth).then_some(bxdf.distribution), alphas[0] != alphas[1] || alphas[0].is_none()),
+        };
+        let emission = object
+            .attributes
+            .emission
+            .as_ref()
+            .map(|emission| (mixer.paint(&emission.0.spread()), emission.0.two_sided));
+        let wants_tangents = is_anisotropic || normal_map.is_some();
+        let Mixer { feeds, reads_st, .. } = mixer;
+        let coordinates =
+            [("st", 2), ("s", 1), ("t", 1)].map(|(name, width)| variable(object, name, &[width]));
+        let is_unbent = !(wants_tangents || bump.is_some() || object.material.needs().displaces);
+        let is_simple_if_flat = is_unbent
+            && (!reads_st || matches!(coordinates, [Some(_), None, None]))
+            && feeds.iter().all(|feed| matches!(feed, Feed::Variable(_)));
+        Self {
+            model: Model { scattering: bxdf.scattering, microfacets },
+            two_sided: bxdf.two_sided,
+            is_masked: may_be_masked(object),
+            finish,
+            paints,
+            emission,
+            emitter: object.attributes.emission.as_ref().and_then(|_| stage.lights.emitter(object)),
+            bump,
+            normal_map,
+            is_simple: is_unbent && !reads_st && feeds.is_empty(),
+            feeds,
+            reads_st,
+            normals: variable(object, "N", &[3]),
+            coordinates,
+            wants_tangents,
+            is_simple_if_flat,
+        }
+    }
+
+    #[inline]
+    pub fn finish(&self, spot: &impl Spot) -> Finish {
+        let mut finish = self.finish;
+        self.paints.iter().for_each(|(slot, paint)| finish.set(*slot, paint.at(spot).truncate()));
+        finish
+    }
+
+    /// The radiance of its area light.
+    #[inline]
+    pub fn emitted(&self, spot: &impl Spot, is_front: bool) -> Vec3 {
+        let emission = self.emission.as_ref().filter(|(_, two_sided)| is_front || *two_sided);
+        emission.map_or(Vec3::ZERO, |(paint, _)| paint.at(spot).max(Vec4::ZERO).truncate())
+    }
+}
