@@ -11,6 +11,7 @@ mod shader;
 mod statistics;
 mod texture;
 mod values;
+mod view;
 
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -37,6 +38,9 @@ struct CommandLine {
 enum Command {
     /// Render a scene (the default command)
     Render(Box<render::Arguments>),
+    /// Explore a scene in the browser, and see it again each time that it is saved
+    #[command(mut_args(render::hide_unless_viewed))]
+    View(Box<render::Arguments>),
     /// Check shaders, or list their parameters
     #[command(subcommand)]
     Shader(shader::Arguments),
@@ -96,6 +100,7 @@ pub fn run(program: PathBuf, words: Vec<OsString>) -> u8 {
     let status = match arguments.command {
         None => render::run(arguments.render),
         Some(Command::Render(arguments)) => render::run(*arguments),
+        Some(Command::View(arguments)) => render::view(*arguments),
         Some(Command::Shader(arguments)) => shader::run(arguments),
         Some(Command::Texture(arguments)) => texture::run(arguments),
         Some(Command::Convert(arguments)) => convert::run(arguments),

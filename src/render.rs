@@ -15,7 +15,8 @@ use tomales_render::{
 };
 
 use crate::console::{Console, Verbosity};
-use crate::{Status, statistics, values};
+use crate::view::Audience;
+use crate::{Status, statistics, values, view};
 
 /// How long an interrupted frame has to stop and remove its temporary files.
 const GRACE: Duration = Duration::from_secs(1);
@@ -97,6 +98,12 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", value_parser = values::folder)]
     allow_write: Vec<PathBuf>,
 
+    /// Show the frame in the browser as it renders
+    #[arg(long)]
+    view: bool,
+    #[command(flatten)]
+    viewer: view::Options,
+
     /// Print time by stage, work counters and peak memory
     #[arg(long)]
     stats: bool,
@@ -125,11 +132,39 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Status {
+    with_console(&arguments, render)
+}
+
+/// `tomales view` takes the options that shape a picture, but writes nothing.
+pub fn view(arguments: Arguments) -> Status {
+    with_console(&arguments, |arguments, _, _| {
+        let files = [&arguments.output, &arguments.stats_json, &arguments.checkpoint];
+        if arguments.stats || files.iter().any(|file| file.is_some()) {
+            let error = Diagnostic::error("`tomales view` writes no picture, statistics or checkpoint");
+            return Err(error.with_note("save from the page, or render with `--view`"));
+        }
+        let scene = arguments.scene.clone().unwrap_or_default();
+        arguments.viewer.run(&scene, settings(arguments), &cancel_on_interrupt())
+    })
+}
+
+pub fn hide_unless_viewed(argument: clap::Arg) -> clap::Arg {
+    let is_idle = matches!(
+        argument.get_id().as_str(),
+        "output" | "stats" | "stats_json" | "view" | "quiet" | "verbose" | "progress" | "checkpoint"
+    );
+    argument.hide(is_idle)
+}
+
+fn with_console(
+    arguments: &Arguments,
+    work: fn(&Arguments, &Console, &Log) -> Result<Status, Diagnostic>,
+) -> Status {
     let (console, log) = Console::new(arguments.verbosity());
     if arguments.progress {
         console.print_percents();
     }
-    let status = render(&arguments, &console, &log).unwrap_or_else(|error| {
+    let status = work(arguments, &console, &log).unwrap_or_else(|error| {
         log.report(error);
         Status::Failed
     });
@@ -143,7 +178,13 @@ fn render(arguments: &Arguments, console: &Console, log: &Log) -> Result<Status,
         _ => Input::StandardInput,
     };
     let renderer = Renderer::new(settings(arguments), log.clone())?;
-    let report = renderer.render_until(&input, console, &cancel_on_interrupt());
+    let (scene, interrupt) = (arguments.scene.clone().unwrap_or_default(), cancel_on_interrupt());
+    let heeds_scene = arguments.output.is_none() && !arguments.quiet;
+    let mut audience = Audience::new(console, log, arguments.viewer, &scene, heeds_scene);
+    if arguments.view {
+        audience.invite()?;
+    }
+    let report = renderer.render_until(&input, &audience, &interrupt);
 
     if arguments.stats || (!arguments.quiet && report.frames.iter().any(|frame| frame.wants_statistics)) {
         print(&statistics::text(&report));
@@ -151,6 +192,9 @@ fn render(arguments: &Arguments, console: &Console, log: &Log) -> Result<Status,
     if let Some(path) = &arguments.stats_json {
         let failed = |cause| Diagnostic::error(format!("cannot write `{}`: {cause}", path.display()));
         fs::write(path, statistics::json(&report)).map_err(failed)?;
+    }
+    if !matches!(report.outcome, Outcome::NothingRendered) {
+        audience.dismiss(&interrupt);
     }
     Ok(match report.outcome {
         Outcome::Complete => Status::Complete,

@@ -43,6 +43,7 @@ mod report;
 mod session;
 
 pub use cancel::Cancel;
+pub use displays::is_framebuffer;
 pub use memory::peak_memory;
 pub use observer::Observer;
 pub use renderer::{Destination, Input, Renderer, Settings};
@@ -50,5 +51,6 @@ pub use report::{Frame, Outcome, Report};
 pub use session::Session;
 pub use tomales_diagnostics::{Diagnostic, Log, Severity};
 pub use tomales_film::{FilmSpec, Format, Image, Rows};
+pub use tomales_hider::Explanation;
 pub use tomales_path::Options as PathOptions;
 pub use tomales_scene::{Accelerator, Hider, MOST_DEPTH, Overrides, Tracing, ri};

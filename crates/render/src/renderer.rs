@@ -11,7 +11,7 @@ use tomales_image::WritePolicy;
 use tomales_scene::Overrides;
 use tomales_scene::ri::Source;
 
-use crate::{Cancel, Observer, Report, Session, passes};
+use crate::{Cancel, Explanation, Observer, Report, Session, passes};
 
 /// Archives, shaders and the split tree are walked recursively, each to a stated depth.
 const STACK_BYTES: usize = 64 << 20;
@@ -26,6 +26,8 @@ pub struct Settings {
     pub destination: Destination,
     /// A run of `#` in the name of the checkpoint stands for the frame's number.
     pub paths: tomales_path::Options,
+    /// Drawn in place of each picture that is no pass.
+    pub explanation: Option<Explanation>,
     /// By default, one for each core.
     pub threads: Option<NonZeroUsize>,
     /// Bytes for all caches together.

@@ -163,7 +163,9 @@ impl<'a> Document<'a> {
         if self.includes > MOST_INCLUDES {
             return Err(place.error(format!("the scene has more than the limit of {MOST_INCLUDES} includes")));
         }
-        let included = self.file(stream::open(&self.find("scene", name, place)?)?, depth + 1)?;
+        let path = self.find("scene", name, place)?;
+        self.log.note_input(&path);
+        let included = self.file(stream::open(&path)?, depth + 1)?;
         if included.tag != "scene" {
             return Err(included.place.error("an included file begins with `<scene>`"));
         }

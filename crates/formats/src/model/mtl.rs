@@ -38,6 +38,7 @@ impl Library {
     }
 
     fn add(&mut self, path: &Path, log: &Log) -> Fallible<()> {
+        log.note_input(path);
         let mut stream = Stream::new(stream::open(path)?)?;
         let mut entries: Vec<(String, Entry)> = Vec::new();
         while stream.advance()? {
