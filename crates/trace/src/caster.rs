@@ -5,12 +5,13 @@ use std::rc::Rc;
 use std::time::Instant;
 
 use fearless_simd::{Level, dispatch};
-use tomales_accel::Counts;
+use tomales_accel::{BEAM, Counts, Ray};
 use tomales_geometry::dice::Scratch;
 use tomales_hider::Subject;
 use tomales_shading::Workspace;
 
-use crate::search::{self, Goal, Search};
+use crate::beam::{self, Beam};
+use crate::search::{Goal, Trail};
 use crate::{Arrival, Hit, Query, Tally, World};
 
 /// Shaders that it runs may cast rays through it in turn.
@@ -56,20 +57,32 @@ impl<'w> Caster<'w> {
         (goal, subset): (Goal, &str),
         done: &mut dyn FnMut(usize, Option<Hit<'w>>, &[Hit<'w>]),
     ) {
-        let Some(query) = queries.first() else { return };
-        let (world, root, start) = (self.world, self.world.root(), Instant::now());
+        let (world, start) = (self.world, Instant::now());
         self.with_tools(|tools| {
             let mut counts = Counts::default();
-            let mut search = Search { world, tools, query, subset, goal, after: None, found: None, passed: Vec::new() };
-            for (index, after) in rays {
-                let mut ray = queries[index].ray;
-                ray.near = after.map_or(ray.near, |hit| hit.t.next_down());
-                (search.query, search.after) = (&queries[index], after.map(Hit::order));
-                search.tools.tally.rays[search.query.kind as usize] += 1;
-                let objects = &world.frame.scene.objects[..];
-                let _ = dispatch!(self.level, simd => search::group(simd, &mut search, objects, root, &mut ray, &mut counts));
-                done(index, search.found.take(), &search.passed);
-                search.passed.clear();
+            let room = queries.len().min(BEAM);
+            let mut beam = Beam { world, tools, queries, subset, goal, trails: Vec::new() };
+            beam.trails.resize_with(room, Trail::default);
+            let mut lines = Vec::with_capacity(room);
+            loop {
+                lines.clear();
+                for (trail, (index, after)) in beam.trails.iter_mut().zip(&mut *rays) {
+                    let Query { ray, kind, .. } = queries[index];
+                    // Another surface may lie at the very distance of the last.
+                    lines.push(Ray { near: after.map_or(ray.near, |hit| hit.t.next_down()), ..ray });
+                    (trail.query, trail.after) = (index, after.map(Hit::order));
+                    beam.tools.tally.rays[kind as usize] += 1;
+                }
+                if lines.is_empty() {
+                    break;
+                }
+                dispatch!(self.level, simd => beam::trace(simd, &mut beam, &mut lines, &mut counts));
+                for Trail { query, found, passed, .. } in &mut beam.trails[..lines.len()] {
+                    // The order in which they were met depends on the other rays.
+                    passed.sort_by(|a, b| a.t.total_cmp(&b.t).then(a.order().1.cmp(&b.order().1)));
+                    done(*query, found.take(), passed);
+                    passed.clear();
+                }
             }
             tools.tally.counts += counts;
             tools.tally.searching += start.elapsed();

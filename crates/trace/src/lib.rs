@@ -10,6 +10,7 @@
 //! A [`World`] is shared by all threads, and each has its own [`Caster`]. Queries are in camera space.
 //! A ray's direction is never normalised on its way into an instance, so its `t` is the same in every space.
 
+mod beam;
 mod bucket;
 mod cache;
 mod camera;

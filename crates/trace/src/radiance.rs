@@ -85,7 +85,7 @@ impl<'w> Caster<'w> {
         if arrivals.is_empty() {
             return clear;
         }
-        // The product is taken in the order of the search, so that it does not depend on the batches.
+        // The product is taken in order along the ray, so that it does not depend on the batches.
         let mut opacities = vec![Vec3A::ZERO; arrivals.len()];
         self.shade(incoming, &arrivals, &|material| material.opacity_uses(), &mut |hits, workspace| {
             let planes = hits.material.opacity(hits, &hits.messages, workspace);

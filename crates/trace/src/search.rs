@@ -14,7 +14,7 @@ use tomales_shading::RayKind;
 
 use crate::cache::Held;
 use crate::caster::Tools;
-use crate::group::{self, Group};
+use crate::group::{self, Group, Pool};
 use crate::member::{Body, Member};
 use crate::query::{Hit, Place, Query};
 use crate::sheet::obey;
@@ -42,6 +42,14 @@ pub struct Search<'w, 'a> {
     pub query: &'a Query,
     pub subset: &'a str,
     pub goal: Goal,
+    pub trail: &'a mut Trail<'w>,
+}
+
+/// What one ray has met so far.
+#[derive(Default)]
+pub struct Trail<'w> {
+    /// The index of its query.
+    pub query: usize,
     /// Only hits later than this in [`Hit::order`] count.
     pub after: Option<(f32, u32, u32)>,
     pub found: Option<Hit<'w>>,
@@ -94,7 +102,7 @@ impl<'w> Search<'w, '_> {
     #[inline(always)]
     fn judge(&mut self, hit: Hit<'w>) -> Verdict {
         if self.goal == Goal::All {
-            self.passed.push(hit);
+            self.trail.passed.push(hit);
             return Verdict::Ignore;
         }
         let leaving = &self.query.leaving;
@@ -106,23 +114,50 @@ impl<'w> Search<'w, '_> {
         }
         match self.goal {
             Goal::Nearest => {
-                let is_behind =
-                    self.found.as_ref().is_some_and(|found| found.t == hit.t && found.order() <= hit.order());
-                if is_behind || self.after.is_some_and(|after| hit.order() <= after) {
+                // Between an object's own flat faces, the accelerator has settled the tie.
+                let is_behind = self.trail.found.as_ref().is_some_and(|found| {
+                    found.t == hit.t
+                        && match hit.place {
+                            Place::Flat { .. } => found.order() < hit.order(),
+                            _ => found.order() <= hit.order(),
+                        }
+                });
+                if is_behind || self.trail.after.is_some_and(|after| hit.order() <= after) {
                     return Verdict::Ignore;
                 }
-                self.found = Some(hit);
+                self.trail.found = Some(hit);
                 Verdict::Accept
             }
             Goal::Shadow if !hit.member.stops_shadow_rays => {
-                self.passed.push(hit);
+                self.trail.passed.push(hit);
                 Verdict::Ignore
             }
             _ => {
-                self.found = Some(hit);
+                self.trail.found = Some(hit);
                 Verdict::Stop
             }
         }
+    }
+
+    #[inline(always)]
+    pub fn judge_pooled(
+        &mut self,
+        (objects, group): (&'w [Object], &'w Group),
+        pool: &Pool,
+        crossing: Crossing,
+    ) -> Verdict {
+        let index = pool.owners[crossing.triangle as usize] as usize;
+        let (object, member) = (&objects[index], &group.members[index]);
+        if !self.enters(object, member) {
+            return Verdict::Ignore;
+        }
+        let facet = pool.polygons.facets[crossing.triangle as usize];
+        self.judge(Hit {
+            object,
+            member,
+            t: crossing.t,
+            place: Place::Flat { facet, weights: [crossing.u, crossing.v] },
+        })
     }
 
     /// Runs what is built on demand, and counts its time.
@@ -136,7 +171,7 @@ impl<'w> Search<'w, '_> {
 }
 
 #[simd]
-pub fn group<'w, S: Simd>(
+fn group<'w, S: Simd>(
     simd: S,
     search: &mut Search<'w, '_>,
     objects: &'w [Object],
@@ -145,35 +180,35 @@ pub fn group<'w, S: Simd>(
     counts: &mut Counts,
 ) -> ControlFlow<()> {
     if let Some(pool) = &group.pool {
-        let judge = |search: &mut Search<'w, '_>, crossing: Crossing| {
-            let index = pool.owners[crossing.triangle as usize] as usize;
-            let (object, member) = (&objects[index], &group.members[index]);
-            if !search.enters(object, member) {
-                return Verdict::Ignore;
-            }
-            let facet = pool.polygons.facets[crossing.triangle as usize];
-            search.judge(Hit {
-                object,
-                member,
-                t: crossing.t,
-                place: Place::Flat { facet, weights: [crossing.u, crossing.v] },
-            })
-        };
-        if search.goal == Goal::Nearest {
-            pool.polygons.triangles.intersect(simd, ray, counts, |crossing| judge(search, crossing))?;
+        let is_ordered = search.goal == Goal::Nearest;
+        let judge = |crossing| search.judge_pooled((objects, group), pool, crossing);
+        if is_ordered {
+            pool.polygons.triangles.intersect(simd, ray, counts, judge)?;
         } else {
-            pool.polygons.triangles.occluded(simd, ray, counts, |crossing| judge(search, crossing))?;
+            pool.polygons.triangles.occluded(simd, ray, counts, judge)?;
         }
     }
     let Some(boxes) = &group.boxes else { return Continue(()) };
     boxes.traverse(simd, ray, counts, |index, ray, counts| {
-        match (index as usize).checked_sub(objects.len()) {
-            None => {
-                member(simd, search, &objects[index as usize], &group.members[index as usize], ray, counts)
-            }
-            Some(index) => solid(simd, search, (objects, group), &group.solids[index], ray, counts),
-        }
+        part(simd, search, (objects, group), index, ray, counts)
     })
+}
+
+/// The member or solid in one of a group's boxes.
+#[inline(always)]
+pub fn part<'w, S: Simd>(
+    simd: S,
+    search: &mut Search<'w, '_>,
+    (objects, group): (&'w [Object], &'w Group),
+    index: u32,
+    ray: &mut Ray,
+    counts: &mut Counts,
+) -> ControlFlow<()> {
+    let index = index as usize;
+    match index.checked_sub(objects.len()) {
+        None => member(simd, search, &objects[index], &group.members[index], ray, counts),
+        Some(index) => solid(simd, search, (objects, group), &group.solids[index], ray, counts),
+    }
 }
 
 #[simd]
@@ -319,7 +354,7 @@ fn solid<'w, S: Simd>(
     ray: &mut Ray,
     counts: &mut Counts,
 ) -> ControlFlow<()> {
-    let (goal, first) = (std::mem::replace(&mut search.goal, Goal::All), search.passed.len());
+    let (goal, first) = (std::mem::replace(&mut search.goal, Goal::All), search.trail.passed.len());
     let mut whole = Ray { near: search.query.ray.near, far: f32::INFINITY, ..*ray };
     let _ = solid.boxes.traverse(simd, &mut whole, counts, |index, ray, counts| {
         let index = solid.members[index as usize] as usize;
@@ -330,7 +365,7 @@ fn solid<'w, S: Simd>(
         // These are the contents of a procedural that is itself part of the solid.
         return Continue(());
     }
-    let mut crossings = search.passed.split_off(first);
+    let mut crossings = search.trail.passed.split_off(first);
     solid.keep_boundaries((whole.origin + whole.direction * whole.near).into(), &mut crossings);
     for hit in crossings {
         if (ray.near..=ray.far).contains(&hit.t) && search.sees(hit.object, hit.member) {
