@@ -48,9 +48,9 @@ impl Hierarchy {
         counts: &mut Counts,
         judge: &mut impl FnMut(usize, Crossing) -> Verdict,
     ) -> Option<u64> {
-        if live.count_ones() < LEAST_RAYS {
+        if live.count_ones() < LEAST_RAYS || !self.bvh.has_nodes() {
             None
-        } else if !self.bvh.has_nodes() || are_coherent(rays, live, size) {
+        } else if are_coherent(rays, live, size) {
             Some(self.beam(simd, rays, live, counts, judge))
         } else if self.bvh.suits_streams() {
             Some(self.stream(simd, rays, live, counts, judge))
