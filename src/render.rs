@@ -45,6 +45,9 @@ pub struct Arguments {
     /// The area of a micropolygon in pixels
     #[arg(long, value_name = "R", value_parser = values::positive)]
     shading_rate: Option<f32>,
+    /// Draw points as: particle, disk, square, sphere or splat [default: splat for scans]
+    #[arg(long, value_name = "TYPE", value_parser = values::point_style)]
+    points: Option<tomales_scene::PointStyle>,
     /// Multiply all colours
     #[arg(long, value_name = "B", value_parser = values::positive)]
     brightness: Option<f32>,
@@ -210,6 +213,7 @@ pub fn settings(arguments: &Arguments) -> Settings {
         crop: arguments.crop,
         pixel_samples: arguments.samples,
         shading_rate: arguments.shading_rate,
+        point_style: arguments.points,
         brightness: arguments.brightness,
         tracing: Tracing {
             hider: arguments.hider,

@@ -100,6 +100,12 @@ pub fn hider(text: &str) -> Result<Hider, String> {
     Hider::named(text).ok_or_else(|| format!("expected one of {}", Hider::NAMES.join(", ")))
 }
 
+pub fn point_style(text: &str) -> Result<tomales_scene::PointStyle, String> {
+    let styles = tomales_scene::PointStyle::NAMED;
+    let found = styles.iter().find(|style| style.0 == text).map(|style| style.1);
+    found.ok_or_else(|| format!("expected one of {}", styles.map(|style| style.0).join(", ")))
+}
+
 pub fn accelerator(text: &str) -> Result<Accelerator, String> {
     Accelerator::named(text).ok_or_else(|| format!("expected one of {}", Accelerator::NAMES.join(", ")))
 }

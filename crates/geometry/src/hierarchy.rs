@@ -7,6 +7,9 @@ use glam::{UVec3, Vec3};
 use tomales_math::Bounds;
 
 const AXIS_BITS: u32 = 10;
+/// So many items are worth more threads. Those are not the pool's: a tree is built inside a
+/// write-once cell, for which a stolen task could wait.
+const SHARED_COUNT: usize = 1 << 17;
 
 #[derive(Debug)]
 pub struct Hierarchy {
@@ -31,11 +34,12 @@ impl Cluster {
 
 impl Hierarchy {
     /// Clusters the items `0..count`, at most `leaf_size` to a leaf.
-    pub fn new(count: usize, leaf_size: usize, bound: impl Fn(usize) -> Bounds) -> Self {
-        let mut builder = Builder { clusters: Vec::new(), leaf_size, bound };
+    pub fn new(count: usize, leaf_size: usize, bound: impl Fn(usize) -> Bounds + Sync) -> Self {
+        let threads = if count < SHARED_COUNT { 1 } else { rayon::current_num_threads() };
+        let mut builder = Builder { clusters: Vec::new(), leaf_size, bound: &bound };
         let mut keys: Vec<u64> = (0..count as u64).collect();
-        builder.sort(&mut keys);
-        builder.build(&mut keys, 0, 0);
+        builder.sort(&mut keys, threads);
+        builder.build(&mut keys, 0, 0, threads);
         Self { order: keys.iter().map(|&key| key as u32).collect(), clusters: builder.clusters }
     }
 
@@ -62,43 +66,69 @@ impl Hierarchy {
 }
 
 /// Works on keys that hold a Morton code above an item's index.
-struct Builder<F> {
+struct Builder<'a, F> {
     clusters: Vec<Cluster>,
     leaf_size: usize,
-    bound: F,
+    bound: &'a F,
 }
 
-impl<F: Fn(usize) -> Bounds> Builder<F> {
+impl<F: Fn(usize) -> Bounds + Sync> Builder<'_, F> {
     /// Items that share a code are coded afresh among themselves, this many times at most.
     const MOST_RECODINGS: u32 = 4;
 
-    fn sort(&self, keys: &mut [u64]) {
+    fn sort(&self, keys: &mut [u64], threads: usize) {
         let centre = |key: u64| (self.bound)(key as u32 as usize).centre();
         // A sample sets the scale; the few items beyond it land in the outermost cells.
         let sample = keys.iter().step_by(keys.len().div_ceil(4096).max(1));
         let around = Bounds::of(sample.map(|&key| centre(key)).filter(|point| point.is_finite()));
         let last_cell = ((1 << AXIS_BITS) - 1) as f32;
         let scale = last_cell / around.size().max_element();
-        for key in keys.iter_mut() {
-            let cell = ((centre(*key) - around.min) * scale).min(Vec3::splat(last_cell)).as_uvec3();
-            *key = u64::from(interleave(cell)) << 32 | u64::from(*key as u32);
-        }
+        let code = |keys: &mut [u64]| {
+            for key in keys {
+                let cell = ((centre(*key) - around.min) * scale).min(Vec3::splat(last_cell)).as_uvec3();
+                *key = u64::from(interleave(cell)) << 32 | u64::from(*key as u32);
+            }
+        };
+        std::thread::scope(|scope| {
+            let mut shares = keys.chunks_mut(keys.len().div_ceil(threads).max(SHARED_COUNT / 2));
+            let own = shares.next();
+            shares.for_each(|share| drop(scope.spawn(|| code(share))));
+            own.map(code)
+        });
         sort_by_code(keys);
     }
 
-    fn build(&mut self, keys: &mut [u64], start: usize, mut recodings: u32) -> u32 {
+    fn build(&mut self, keys: &mut [u64], start: usize, mut recodings: u32, threads: usize) -> u32 {
         let members = start as u32..(start + keys.len()) as u32;
         let (bounds, children) = if keys.len() <= self.leaf_size {
             let bounds = keys.iter().map(|&key| (self.bound)(key as u32 as usize));
             (bounds.fold(Bounds::EMPTY, Bounds::union), None)
         } else {
             if first_change(keys).is_none() && recodings < Self::MOST_RECODINGS {
-                self.sort(keys);
+                self.sort(keys, 1);
                 recodings += 1;
             }
             let middle = first_change(keys).unwrap_or(keys.len() / 2);
             let (low, high) = keys.split_at_mut(middle);
-            let children = [self.build(low, start, recodings), self.build(high, start + middle, recodings)];
+            let children = if threads > 1 && low.len().min(high.len()) >= SHARED_COUNT / 2 {
+                let mut other = Self { clusters: Vec::new(), ..*self };
+                let [first, second] = std::thread::scope(|scope| {
+                    let second = scope.spawn(|| other.build(high, start + middle, recodings, threads / 2));
+                    let first = self.build(low, start, recodings, threads.div_ceil(2));
+                    [first, second.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))]
+                });
+                let shift = self.clusters.len() as u32;
+                self.clusters.extend(other.clusters.into_iter().map(|cluster| Cluster {
+                    children: cluster.children.map(|children| children.map(|child| child + shift)),
+                    ..cluster
+                }));
+                [first, second + shift]
+            } else {
+                [
+                    self.build(low, start, recodings, threads),
+                    self.build(high, start + middle, recodings, threads),
+                ]
+            };
             let [first, second] = children.map(|child| self.clusters[child as usize].bounds);
             (first.union(second), Some(children))
         };
@@ -155,6 +185,16 @@ mod tests {
             Some(below) => below.flat_map(|child| leaves(hierarchy, child, points)).collect(),
             None => vec![index],
         }
+    }
+
+    #[test]
+    fn threads_do_not_change_the_tree() {
+        let place = |item: usize| Bounds::of([Vec3::new((item % 997) as f32, (item % 1009) as f32, 0.0)]);
+        let [alone, shared] = [1, 3].map(|threads| {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+            format!("{:?}", pool.install(|| Hierarchy::new(2 * SHARED_COUNT, 4096, place)))
+        });
+        assert!(alone == shared);
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Primitives, splitting and dicing for the Tomales renderer.
 
 mod blobby;
+mod cloud;
 mod curves;
 pub mod dice;
 mod error;
@@ -34,7 +35,7 @@ pub use levels::Levels;
 pub use mesh::{Mesh, warp};
 pub use nurbs::Knots;
 pub use patch::PatchAxis;
-pub use points::Points;
+pub use points::{PointOptions, PointStyle, Points};
 pub use shape::{Form, Shape};
 pub use spline::{CubicBasis, Spline};
 pub use subdivision::{Anchor, Boundary, MAX_VALENCE, Scheme, Subdivision, Tag};

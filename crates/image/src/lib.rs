@@ -2,6 +2,7 @@
 
 mod cache;
 mod deep;
+mod embedded;
 mod error;
 mod filter;
 mod format;
@@ -21,6 +22,7 @@ mod texture;
 mod write;
 
 pub use deep::{DeepWriter, Step};
+pub use embedded::{Embedded, is_file_or_part};
 pub use error::Error;
 pub use filter::{Filter, Kernel};
 pub use format::Format;

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
 use crate::cache::TileCache;
 use crate::read::ImageFile;
-use crate::{Error, Texture};
+use crate::{Error, Texture, is_file_or_part};
 
 type Opened = OnceLock<Result<Arc<Texture>, Error>>;
 
@@ -80,7 +80,7 @@ pub fn find(name: &str, folders: &[PathBuf]) -> Result<PathBuf, Error> {
     for spelling in [name, &name.replace('\\', "/"), file_name(name)] {
         for folder in folders.iter().map(PathBuf::as_path).chain([Path::new("")]) {
             let path = folder.join(spelling);
-            if path.is_file() {
+            if is_file_or_part(&path) {
                 return Ok(path);
             }
             if !tried.contains(&path) {

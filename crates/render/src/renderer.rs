@@ -16,7 +16,7 @@ use crate::{Cancel, Explanation, Observer, Report, Session, passes};
 /// Archives, shaders and the split tree are walked recursively, each to a stated depth.
 const STACK_BYTES: usize = 64 << 20;
 /// Extensions of files that would give nothing but a flood of errors if read as RIB.
-const NOT_RIB: [&str; 5] = ["gltf", "glb", "las", "laz", "sl"];
+const NOT_RIB: [&str; 1] = ["sl"];
 
 #[derive(Clone, Default)]
 pub struct Settings {

@@ -9,7 +9,7 @@ use fearless_simd_macros::simd;
 use glam::{IVec4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 use tomales_geometry::Coverage;
-use tomales_geometry::dice::{Blend, Grid, Sites};
+use tomales_geometry::dice::{Blend, Grid, Outline, Sites};
 use tomales_hider::{Frame, Optics, Subject, lock};
 use tomales_math::{Bounds, Rect};
 use tomales_shading::Messages;
@@ -39,6 +39,7 @@ pub struct Busted {
     pub positions: SmallVec<[Vec<Vec3>; 1]>,
     pub micropolygons: Vec<[u16; 4]>,
     pub radii: Vec<f32>,
+    pub outline: Outline,
     pub reach: Reach,
     /// The surface parameters of each vertex, if a trim curve crosses the grid.
     pub trim_parameters: Vec<Vec2>,
@@ -98,6 +99,7 @@ impl Busted {
             probed.note_move(grid.furthest_move);
         }
         let (mut extent, reach) = bound(&grid, subject, &subject.optics, room);
+        extent.nearest -= grid.outline.depth();
         if subject.surrounds_eye {
             extent.nearest = UNHIDDEN;
         }
@@ -105,7 +107,7 @@ impl Busted {
             extent = Extent::EMPTY;
             Vec::new()
         });
-        let Grid { sites, blends, positions, micropolygons, radii, .. } = grid;
+        let Grid { sites, blends, positions, micropolygons, radii, outline, .. } = grid;
         Self {
             subject: subject.clone(),
             identity,
@@ -114,6 +116,7 @@ impl Busted {
             positions,
             micropolygons,
             radii,
+            outline,
             reach,
             trim_parameters,
             unshaded: Mutex::new(Some(Unshaded { sites, blends, messages })),

@@ -138,7 +138,7 @@ fn composite_row<S: Simd>(
     row: usize,
     frame: &Frame,
 ) {
-    let VisiblePoints { planes, plane_size, lists, stride, cells } = points;
+    let VisiblePoints { planes, plane_size, lists, stride, cells, .. } = points;
     let (entries, owners, extra_floats) =
         (&lists.rows[row][..], &lists.owners[..], frame.scene.film.extra_floats);
     let has_solids = owners.iter().any(|owner| owner.solid.is_some());

@@ -23,6 +23,8 @@ pub struct VisiblePoints {
     /// The nearest opaque hit of each sample. Its depth is also the limit for all later hits.
     pub planes: Vec<f32>,
     pub lists: Lists,
+    /// Planes of the depth that splats last gave each sample, and of the sum of their weights. Empty until there are any.
+    pub splats: [Vec<f32>; 2],
 }
 
 /// Hits that are translucent or part of a solid, or all hits if the second surface matters.
@@ -110,11 +112,12 @@ impl VisiblePoints {
         let planes = vec![0.0; plane_size * (EXTRAS + frame.scene.film.extra_floats)];
         let lists =
             Lists { rows: vec![Vec::new(); size.y], extras: vec![Vec::new(); size.y], ..Lists::default() };
-        Self { cells: Rect::default(), stride, plane_size, planes, lists }
+        Self { cells: Rect::default(), stride, plane_size, planes, lists, splats: Default::default() }
     }
 
     pub fn clear(&mut self, cells: Rect, frame: &Frame) {
         self.cells = cells;
+        self.splats.iter_mut().for_each(Vec::clear);
         for (index, plane) in self.planes.chunks_mut(self.plane_size).enumerate() {
             let plane = &mut plane[..self.stride * cells.height()];
             if index == DEPTH {

@@ -34,3 +34,4 @@ pub use scene::{Scene, Target};
 pub use shared::Shared;
 pub use solid::Solid;
 pub use steering::{Tweaks, Viewpoint};
+pub use tomales_geometry::PointStyle;

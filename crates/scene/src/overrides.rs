@@ -27,6 +27,8 @@ pub struct Overrides {
     /// If given, shaders' instances are labelled.
     pub tweaks: Option<Tweaks>,
     pub seed: u32,
+    /// As `Attribute "points" "type"`.
+    pub point_style: Option<tomales_geometry::PointStyle>,
     /// `Display` requests whose files the scene reads, by the frame that they stand in and their name as given.
     pub pass_displays: HashSet<(Option<i32>, String)>,
     /// Frame blocks with other numbers are passed over.

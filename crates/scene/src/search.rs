@@ -92,7 +92,7 @@ pub fn find(what: &str, name: &str, folders: &[PathBuf]) -> Result<PathBuf, Diag
     let mut tried: Vec<String> = Vec::new();
     for spelling in [name.as_str()].into_iter().chain(bare) {
         for path in folders.iter().map(|folder| folder.join(spelling)) {
-            if path.is_file() {
+            if tomales_image::is_file_or_part(&path) {
                 return Ok(path);
             }
             let shown = path.display().to_string();

@@ -27,6 +27,8 @@ pub struct Yarn {
     /// Empty if the points are those of a whole shape.
     parts: Vec<Part>,
     is_curves: bool,
+    /// The shape, if its points are squares, spheres or oriented discs.
+    solid_points: Option<Arc<Shape>>,
 }
 
 /// A point, or the part `index` of `count` of a segment.
@@ -63,8 +65,10 @@ impl Yarn {
         for shape in keys {
             match &shape.form {
                 Form::Points(points) => {
-                    let disc =
-                        |(index, &position)| Vec3::from(position).extend(0.5 * points.width(index).abs());
+                    let disc = |(index, &position)| {
+                        Vec3::from(position).extend(points.reach() * points.width(index))
+                    };
+                    yarn.solid_points = (!points.are_particles()).then(|| keys[0].clone());
                     yarn.control.push(points.positions.iter().enumerate().map(disc).collect());
                 }
                 Form::Curves(curves) => {
@@ -193,7 +197,7 @@ impl Strands {
         counts: &mut Counts,
         mut judge: impl FnMut(f32, Spot, f32) -> Verdict,
     ) -> ControlFlow<()> {
-        let (Yarn { control, parts, is_curves }, sight) = (&self.yarn, Sight::of(ray));
+        let (Yarn { control, parts, is_curves, solid_points }, sight) = (&self.yarn, Sight::of(ray));
         let (from, to) = (&control[phase.from], &control[phase.to]);
         let view = |index: usize| sight.view(from[index] + (to[index] - from[index]) * phase.share);
         self.boxes.traverse(simd, ray, counts, |number, ray, _| {
@@ -202,6 +206,10 @@ impl Strands {
                 let control =
                     [view(4 * first), view(4 * first + 1), view(4 * first + 2), view(4 * first + 3)];
                 cross_curve(control)
+            } else if let Some(Form::Points(points)) = solid_points.as_ref().map(|shape| &shape.form) {
+                let ball = from[first].lerp(to[first], phase.share);
+                let t = points.meet(first, ball.xyz() - Vec3::from(ray.origin), ray.direction.into());
+                t.map(|t| (ball.with_z(t), Vec2::ZERO))
             } else {
                 Some((view(first), Vec2::ZERO))
                     .filter(|(disc, _)| disc.xy().length_squared() <= disc.w * disc.w)

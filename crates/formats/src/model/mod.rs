@@ -1,5 +1,7 @@
 //! Model files. Each reader makes a [`Model`], which becomes an archive's requests or a whole scene's.
 
+mod gltf;
+mod las;
 mod material;
 mod mesh;
 mod mtl;
@@ -23,6 +25,8 @@ use crate::stream::{Fallible, Stream, unreadable};
 pub enum Format {
     Obj,
     Ply,
+    Gltf,
+    Las,
 }
 
 #[derive(Default)]
@@ -46,6 +50,8 @@ impl Format {
         match extension {
             "obj" => Some(Self::Obj),
             "ply" => Some(Self::Ply),
+            "gltf" | "glb" => Some(Self::Gltf),
+            "las" | "laz" => Some(Self::Las),
             _ => None,
         }
     }
@@ -56,6 +62,8 @@ impl Format {
         let model = match self {
             Self::Obj => obj::read(stream, log)?,
             Self::Ply => ply::read(stream, log)?,
+            Self::Gltf => gltf::read(stream, log)?,
+            Self::Las => las::read(stream)?,
         };
         if model.parts.is_empty() {
             return Err(unreadable(&name, "it holds no faces and no points"));

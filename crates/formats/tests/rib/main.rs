@@ -4,6 +4,8 @@ mod archives;
 mod camera;
 mod damage;
 mod displays;
+mod mitsuba;
+mod models;
 mod motion;
 mod state;
 mod syntax;
@@ -12,7 +14,7 @@ use std::path::{Path, PathBuf};
 
 use glam::DVec3;
 use tomales_diagnostics::{Diagnostic, Log};
-use tomales_formats::RibReader;
+use tomales_formats::SceneReader;
 use tomales_image::MapRequest;
 use tomales_scene::ri::{Flow, Source};
 use tomales_scene::{Context, Object, Overrides, Scene, Target};
@@ -42,7 +44,7 @@ impl Target for Loaded {
 impl Loaded {
     fn from_source(source: Source<'_>, overrides: Overrides) -> Self {
         let mut loaded = Self::default();
-        let mut context = Context::new(overrides, RibReader, loaded.log.clone(), &mut loaded);
+        let mut context = Context::new(overrides, SceneReader, loaded.log.clone(), &mut loaded);
         context.read(source);
         context.finish();
         loaded

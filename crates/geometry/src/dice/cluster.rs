@@ -8,7 +8,7 @@ use tomales_math::Bounds;
 
 use super::patch::Patch;
 use super::{Dicer, Displace, GRID_POINTS, Part, Piece, Refined, Scratch};
-use crate::{Domain, Form, Hierarchy, Shape};
+use crate::{Domain, Form, Hierarchy, Points, Shape};
 
 /// A pack with this many points spreads no further than this many shading steps. A grid is kept,
 /// and looked at, by every bucket under its bounds.
@@ -58,17 +58,24 @@ pub struct Clusters {
 }
 
 impl Clusters {
-    /// Shared among the instances of a shape; `None` for a small surface, which needs none.
+    /// Shared among the instances of a shape; `None` for a small surface, or a cloud with levels of its own.
     pub fn of(keys: &[Arc<Shape>]) -> Option<Arc<Self>> {
         let (count, leaf_size) = (element_count(&keys[0]), leaf_size(&keys[0]));
-        if count <= leaf_size && matches!(keys[0].form, Form::Surface(_) | Form::Mesh(_)) {
+        let has_levels = matches!(&keys[0].form, Form::Points(points) if points.levels.is_some());
+        if has_levels || (count <= leaf_size && matches!(keys[0].form, Form::Surface(_) | Form::Mesh(_))) {
             return None;
         }
         let build = || {
             let bound = |element| {
                 keys.iter().map(|key| element_bounds(key, element)).fold(Bounds::EMPTY, Bounds::union)
             };
-            let hierarchy = (count > leaf_size).then(|| Hierarchy::new(count, leaf_size, bound));
+            let hierarchy = (count > leaf_size).then(|| match (&keys[0].form, keys.len()) {
+                (Form::Points(Points { positions, .. }), 1) => Hierarchy::new(count, leaf_size, |point| {
+                    let position = Vec3::from(positions[point]);
+                    Bounds { min: position, max: position }
+                }),
+                _ => Hierarchy::new(count, leaf_size, bound),
+            });
             Arc::new(Self { hierarchy, widest: keys.iter().map(|key| widest(key)).fold(0.0, f32::max) })
         };
         Some(if let [shape] = keys { shape.clusters.get_or_init(build).clone() } else { build() })
@@ -85,7 +92,7 @@ fn widest(shape: &Shape) -> f32 {
         Form::Curves(curves) => {
             elements.flat_map(|index| curves.segment(index).widths).map(f32::abs).fold(0.0, f32::max)
         }
-        Form::Points(points) => elements.map(|index| points.width(index).abs()).fold(0.0, f32::max),
+        Form::Points(points) => points.widths.iter().copied().fold(0.0, f32::max),
         Form::Surface(_) | Form::Mesh(_) => 0.0,
     }
 }
@@ -148,8 +155,10 @@ impl Dicer {
                     .transformed(&self.to_camera)
             }
         };
-        let width = self.clusters().map_or(0.0, |clusters| clusters.widest * self.scale());
-        self.piece(bounds.padded(0.501 * width), Vec2::ZERO, Part::Cluster(index))
+        let widest = self.clusters().map_or(0.0, |clusters| clusters.widest);
+        let are_points = matches!(self.shape().form, Form::Points(_));
+        let padding = if are_points { self.point_padding(widest) } else { 0.501 * widest * self.scale() };
+        self.piece(bounds.padded(padding), Vec2::ZERO, Part::Cluster(index))
     }
 
     pub(super) fn split_cluster(
@@ -159,6 +168,9 @@ impl Dicer {
         shader: &mut dyn Displace,
         scratch: &mut Scratch,
     ) -> Refined {
+        if let Some(levels) = self.levels() {
+            return self.split_cloud(levels, index, bounds, shader);
+        }
         let all: SmallVec<[u32; 8]>;
         let elements = match self.hierarchy() {
             Some(hierarchy) => match hierarchy.grandchildren(index) {
@@ -172,7 +184,7 @@ impl Dicer {
         };
         let (mut pieces, lean) = (Vec::new(), self.lean_at(bounds.centre()));
         match &self.shape().form {
-            Form::Points(_) => return Refined::Diced(self.dice_discs(elements, shader)),
+            Form::Points(_) => return self.split_points(elements, shader),
             Form::Curves(_) => self.pack_segments(elements, &mut pieces),
             Form::Mesh(_)
                 if self.displacement.is_none() && !self.wants_neighbours && !self.wants_tangents =>

@@ -1,30 +1,45 @@
 //! Dicing points: each is one shading point and one disc that faces the camera.
 
-use glam::Vec3;
+use glam::{DMat3, Vec3};
 
 use super::sites::extend_planes;
+use super::variables::normal_transform;
 use super::{Dicer, Displace, Grid, Sites};
 use crate::{Form, Points};
 
 impl Dicer {
-    fn points(&self, key: usize) -> &Points {
+    pub(super) fn points(&self, key: usize) -> &Points {
         match &self.keys[key].form {
             Form::Points(points) => points,
             _ => unreachable!("only points are diced into discs"),
         }
     }
 
+    #[inline]
+    pub(super) fn centre(&self, key: usize, particle: u32) -> Vec3 {
+        self.to_camera.project_point3(self.points(key).position(particle as usize).as_dvec3()).as_vec3()
+    }
+
     pub(super) fn particle_sites(&self, key: usize, particles: &[u32]) -> Sites {
         let (points, count) = (self.points(key), particles.len());
-        let place = |&particle: &u32| {
-            self.to_camera
-                .project_point3(Vec3::from(points.positions[particle as usize]).as_dvec3())
-                .as_vec3()
-        };
         let mut sites = Sites { key, particles: particles.to_vec(), ..Sites::default() };
-        extend_planes(&mut sites.vertices.position, &particles.iter().map(place).collect::<Vec<_>>());
+        // Fetched in a loop of their own, many can miss the cache at once.
+        let mut centres: Vec<Vec3> =
+            particles.iter().map(|&particle| points.position(particle as usize)).collect();
+        centres
+            .iter_mut()
+            .for_each(|centre| *centre = self.to_camera.project_point3(centre.as_dvec3()).as_vec3());
+        extend_planes(&mut sites.vertices.position, &centres);
         let constant = |direction: Vec3| direction.to_array().map(|component| vec![component; count]);
-        sites.vertices.normal = constant(Vec3::NEG_Z);
+        if points.normals.is_empty() {
+            sites.vertices.normal = constant(Vec3::NEG_Z);
+        } else {
+            let turn = normal_transform(DMat3::from_mat4(self.to_camera));
+            let normals = particles.iter().filter_map(|&particle| points.normal(particle as usize));
+            let normals: Vec<Vec3> =
+                normals.map(|normal| (turn * normal).normalize_or(Vec3::NEG_Z)).collect();
+            extend_planes(&mut sites.vertices.normal, &normals);
+        }
         if self.wants_tangents {
             (sites.vertices.u_tangent, sites.vertices.v_tangent) = (constant(Vec3::X), constant(Vec3::NEG_Y));
         }

@@ -2,7 +2,7 @@
 
 use std::ops::{Add, Mul, Sub};
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::Sites;
@@ -23,8 +23,30 @@ pub struct Grid {
     pub micropolygons: Vec<[u16; 4]>,
     /// For each vertex, if the micropolygons are discs that face the camera; otherwise empty.
     pub radii: Vec<f32>,
+    pub outline: Outline,
     /// The furthest that displacement asked to move a shading point.
     pub furthest_move: f32,
+}
+
+/// How much of each micropolygon is drawn, if each is a whole point.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Outline {
+    #[default]
+    Whole,
+    /// The disc inside it.
+    Round,
+    /// That disc, blended with others that lie within `depth` of it along the line of sight.
+    Gaussian { depth: f32 },
+}
+
+impl Outline {
+    /// Where a micropolygon's corners are, in radii from its centre.
+    pub const CORNERS: [Vec2; 4] = [Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::ONE, Vec2::new(-1.0, 1.0)];
+
+    /// How far behind a visible point a hit may still count.
+    pub fn depth(self) -> f32 {
+        if let Self::Gaussian { depth } = self { depth } else { 0.0 }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

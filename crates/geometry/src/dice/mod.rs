@@ -26,6 +26,7 @@ mod ribbon;
 mod ruler;
 mod sites;
 mod spine;
+mod splats;
 mod spots;
 mod stitch;
 mod variables;
@@ -39,7 +40,7 @@ use tomales_math::Bounds;
 pub(crate) use self::cluster::Clusters;
 pub use self::displace::{Displace, Displacement};
 pub(crate) use self::facets::TRIANGLE_CORNERS;
-pub use self::grid::{Blend, Grid, Linear};
+pub use self::grid::{Blend, Grid, Linear, Outline};
 pub use self::ruler::{Frustum, Ruler};
 pub use self::sites::{Axis, Sites};
 pub use self::spots::{Spot, Strike, bilinear_parameters};
@@ -103,6 +104,7 @@ enum Part {
     Panels(Vec<Panel>),
     Ribbons(Vec<Panel>),
     Facets(Vec<Facet>),
+    Spheres(Vec<u32>),
 }
 
 #[derive(Debug)]
@@ -178,6 +180,9 @@ impl Dicer {
     }
 
     pub fn whole(&self) -> Piece {
+        if let Some(levels) = self.levels() {
+            return self.cloud_cluster(levels, levels.root());
+        }
         self.cluster(self.clusters().map_or(0, |clusters| clusters.root()))
     }
 
@@ -188,6 +193,7 @@ impl Dicer {
             Part::Strand { segment, domain } => self.split_strand(*segment, domain),
             Part::Panels(panels) => return Refined::Diced(self.dice_panels(panels, shader, scratch)),
             Part::Ribbons(panels) => return Refined::Diced(self.dice_ribbons(panels, shader, scratch)),
+            Part::Spheres(spheres) => return Refined::Diced(self.dice_spheres(spheres, shader)),
             Part::Facets(facets) => return Refined::Diced(self.dice_facets(facets, scratch)),
         };
         match refined {

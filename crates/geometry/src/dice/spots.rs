@@ -127,8 +127,7 @@ impl Dicer {
     pub fn sites_at(&self, strikes: &[Strike], scratch: &mut Scratch, owners: &mut Vec<u32>) -> Sites {
         if let Form::Points(_) = self.shape().form {
             owners.extend(0..strikes.len() as u32);
-            let particles: Vec<u32> = strikes.iter().map(|strike| strike.spot.element).collect();
-            return self.particle_sites(0, &particles);
+            return self.struck_points(strikes);
         }
         let (mut sites, mut first) = (scratch.sites(0, strikes.len()), 0);
         let on_curve = self.surface(0).is_none();

@@ -71,6 +71,16 @@ impl Dicer {
         let named = &self.shape().variables[index];
         let alike = |other: &&Variable| other.name == named.name;
         let variable = self.keys[sites.key].variables.iter().find(alike).unwrap_or(named);
+        if let Form::Points(points) = &self.keys[sites.key].form
+            && !points.colors.is_empty()
+            && &*named.name == "Cs"
+        {
+            let colors = sites.particles.iter().filter_map(|&particle| points.color(particle as usize));
+            for (point, color) in colors.enumerate() {
+                [out[point], out[stride + point], out[2 * stride + point]] = color.to_array();
+            }
+            return;
+        }
         let interpolate = |out: &mut [f32]| dispatch!(Level::new(), simd => interpolate(simd, self, sites, variable, stride, out));
         if variable.kind == Type::HPoint {
             let mut weighted = vec![0.0; variable.width() * stride];

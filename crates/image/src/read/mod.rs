@@ -3,15 +3,16 @@
 mod exr;
 mod tiff;
 
+use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, ImageDecoder, ImageReader};
+use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
 
 pub use self::exr::channels as exr_channels;
 use crate::error::Cause;
 use crate::format::Signature;
 use crate::picture::{Picture, Values};
-use crate::{Error, Format, MapKind, View, deep};
+use crate::{Embedded, Error, Format, MapKind, View, deep};
 
 /// The most texels along a side.
 pub const MAX_SIDE: u32 = 1 << 20;
@@ -59,19 +60,20 @@ pub trait Chunks: Send {
 #[derive(Debug)]
 pub struct ImageFile {
     pub path: PathBuf,
-    signature: Signature,
+    /// `None` for a kind of picture that is read but never written.
+    signature: Option<Signature>,
     pub contents: Contents,
 }
 
 impl ImageFile {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let open = || -> Result<Self, Cause> {
-            let signature = Signature::of(path)?.ok_or("it is not a TIFF, PNG, JPEG, EXR or BMP image")?;
+            let signature = if Embedded::named(path).is_some() { None } else { Signature::of(path)? };
             let contents = match signature {
-                Signature::Picture(Format::Tiff) => tiff::contents(path)?,
-                Signature::Picture(Format::Exr) => exr::contents(path)?,
-                Signature::Picture(_) => plain_contents(path)?,
-                Signature::DeepShadow => deep::contents(path)?,
+                Some(Signature::Picture(Format::Tiff)) => tiff::contents(path)?,
+                Some(Signature::Picture(Format::Exr)) => exr::contents(path)?,
+                Some(Signature::Picture(_)) | None => plain_contents(path)?,
+                Some(Signature::DeepShadow) => deep::contents(path)?,
             };
             let mut sides = contents.levels.iter().flat_map(|level| [level.size, level.chunk]).flatten();
             if sides.any(|side| !(1..=MAX_SIDE).contains(&side)) {
@@ -86,7 +88,7 @@ impl ImageFile {
     }
 
     pub fn is_deep(&self) -> bool {
-        self.signature == Signature::DeepShadow
+        self.signature == Some(Signature::DeepShadow)
     }
 
     /// Fails unless the file holds ordinary pixels.
@@ -97,10 +99,10 @@ impl ImageFile {
     pub fn open_level(&self, level: usize) -> Result<Box<dyn Chunks>, Error> {
         let shape = self.contents.levels[level];
         match self.signature {
-            Signature::Picture(Format::Tiff) => tiff::open_level(&self.path, level, shape),
-            Signature::Picture(Format::Exr) => exr::open_level(&self.path, level, shape),
-            Signature::Picture(_) => Ok(Box::new(Plain(self.path.clone())) as _),
-            Signature::DeepShadow => deep::open_level(&self.path, shape),
+            Some(Signature::Picture(Format::Tiff)) => tiff::open_level(&self.path, level, shape),
+            Some(Signature::Picture(Format::Exr)) => exr::open_level(&self.path, level, shape),
+            Some(Signature::Picture(_)) | None => Ok(Box::new(Plain(self.path.clone())) as _),
+            Some(Signature::DeepShadow) => deep::open_level(&self.path, shape),
         }
         .map_err(|cause| Error::read(&self.path, cause))
     }
@@ -146,11 +148,16 @@ impl ImageFile {
     }
 }
 
-/// A PNG, JPEG or BMP file.
+/// A PNG, JPEG, BMP, Radiance HDR or TGA picture.
 struct Plain(PathBuf);
 
 fn plain_decoder(path: &Path) -> Result<impl ImageDecoder, Cause> {
-    Ok(ImageReader::open(path)?.with_guessed_format()?.into_decoder()?)
+    let bytes = Embedded::named(path).map_or_else(|| std::fs::read(path), |part| part.read())?;
+    // TGA has no signature.
+    let by_name = ImageFormat::from_path(path).ok().filter(|&format| format == ImageFormat::Tga);
+    let format = image::guess_format(&bytes).ok().filter(ImageFormat::reading_enabled).or(by_name);
+    let format = format.ok_or("it is not a TIFF, PNG, JPEG, EXR, BMP, HDR or TGA image")?;
+    Ok(ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?)
 }
 
 fn plain_contents(path: &Path) -> Result<Contents, Cause> {
@@ -168,9 +175,10 @@ impl Chunks for Plain {
     fn read(&mut self, _: [u32; 2]) -> Result<Picture, Cause> {
         let image = DynamicImage::from_decoder(plain_decoder(&self.0)?)?;
         let (size, channels) = ([image.width(), image.height()], image.color().channel_count().into());
-        let values = match image.as_flat_samples_u16() {
-            Some(flat) => Values::U16(flat.samples.to_vec()),
-            None => Values::U8(image.into_bytes()),
+        let values = match (image.as_flat_samples_u16(), image.as_flat_samples_f32()) {
+            (Some(flat), _) => Values::U16(flat.samples.to_vec()),
+            (_, Some(flat)) => Values::F32(flat.samples.to_vec()),
+            _ => Values::U8(image.into_bytes()),
         };
         Ok(Picture::new(size, channels, values))
     }

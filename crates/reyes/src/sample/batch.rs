@@ -159,6 +159,12 @@ impl Micropolygon {
         ]
     }
 
+    /// The colour of the first corner.
+    #[inline(always)]
+    pub fn color(&self) -> [f32; 3] {
+        [self.shades[0][0], self.shades[0][1], self.shades[0][2]]
+    }
+
     /// One float of an [`Entry`] at eight hits.
     #[inline(always)]
     pub fn shade<S: Simd>(&self, float: usize, [b, c, d]: [Lanes<S>; 3]) -> Lanes<S> {

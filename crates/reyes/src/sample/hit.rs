@@ -85,7 +85,7 @@ impl Test {
             optics: subject.optics,
             w_terms,
             sides,
-            bias: if subject.surrounds_eye { UNHIDDEN } else { 0.0 },
+            bias: if subject.surrounds_eye { UNHIDDEN } else { -grid.outline.depth() },
         }
     }
 

@@ -12,6 +12,7 @@ mod lanes;
 mod record;
 mod scan;
 mod screen;
+mod splat;
 
 use glam::Vec3;
 use tomales_hider::{Frame, Pattern};

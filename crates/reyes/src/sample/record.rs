@@ -1,11 +1,13 @@
 //! Turns hits into visible points.
 
+use fearless_simd::{Level, dispatch, prelude::*};
 use glam::{Vec2, Vec3A};
-use tomales_geometry::dice::Linear;
+use tomales_geometry::dice::{Linear, Outline};
 use tomales_hider::{Frame, Pattern};
 
-use super::Survivor;
-use super::hit::{Hit, Test, blend};
+use super::hit::{Hit, Hits, Test, blend};
+use super::lanes::Lanes;
+use super::{Survivor, splat};
 use crate::bust::Busted;
 use crate::shade::Shading;
 use crate::visible::{DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
@@ -106,6 +108,10 @@ impl<'a> Recorder<'a> {
     /// Records a hit that is nearer than its sample's limit.
     #[inline(always)]
     pub fn record(&mut self, cell: usize, hit: Hit, vertices: [u16; 4]) -> Result<(), Survivor> {
+        let outline = self.grid.outline;
+        if outline != Outline::Whole && splat::offset_squared(hit.weights) > 1.0 {
+            return Ok(());
+        }
         if self.filtered && self.refuses(cell, hit, vertices) {
             return Ok(());
         }
@@ -124,6 +130,15 @@ impl<'a> Recorder<'a> {
         };
         let is_opaque = opacity.cmpge(Vec3A::ONE).all();
         let size = self.points.plane_size;
+        if let Outline::Gaussian { depth } = outline {
+            if is_opaque && !self.lists_all && !self.matte && !self.grid.subject.surrounds_eye {
+                self.blend_splat(cell, hit, depth, shading, usize::from(vertices[0]));
+                return Ok(());
+            }
+            if hit.depth >= self.points.depths()[cell] && !self.grid.subject.surrounds_eye {
+                return Ok(());
+            }
+        }
         if is_opaque && !self.lists_all {
             let alpha = if self.matte { 0.0 } else { 1.0 };
             for (plane, value) in
@@ -150,6 +165,18 @@ impl<'a> Recorder<'a> {
             *first = first.min(hit.depth);
         }
         Ok(())
+    }
+
+    /// One hit, as the first of a row.
+    #[inline(never)]
+    fn blend_splat(&mut self, cell: usize, hit: Hit, reach: f32, shading: &Shading, vertex: usize) {
+        let extras = (EXTRAS..).zip(shading.extras.iter().map(|values| values[vertex]));
+        let values = shading.colors[vertex].extend(1.0).to_array().into_iter().enumerate().chain(extras);
+        dispatch!(Level::new(), simd => {
+            let (found, depth) = (Lanes::from_fn(simd, |lane| lane as f32).simd_eq(0.0), Lanes::splat(simd, hit.depth));
+            let hits = Hits { found, depth, weights: hit.weights.map(|weight| Lanes::splat(simd, weight)) };
+            splat::blend(self.points, cell, &hits, reach, values)
+        });
     }
 
     #[inline(always)]

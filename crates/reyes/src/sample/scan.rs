@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
+use tomales_geometry::dice::Outline;
 use tomales_hider::Pattern;
 
 use super::batch::{BATCH, Batch, Micropolygon, Row, set_up};
@@ -14,7 +15,7 @@ use super::hit::{Hits, Rays, normalised, quad_in};
 use super::lanes::{Lanes, append_lanes, bits, lanes, load, share_of};
 use super::record::Recorder;
 use super::screen::Candidate;
-use super::{Stretch, Survivor};
+use super::{Stretch, Survivor, splat};
 use crate::visible::{ALPHA, DEPTH, Entry, VisiblePoints};
 
 /// Rows that go through a loop together.
@@ -55,6 +56,8 @@ enum Action {
     Paint,
     /// They are sharp, and mostly translucent.
     List,
+    /// They are on opaque discs or splats, which are cut from their micropolygons.
+    Round,
     /// They are left to the recorder, one at a time.
     Record,
 }
@@ -67,7 +70,14 @@ impl Scanner {
         recorder: &mut Recorder,
     ) -> Result<(), Survivor> {
         let shading = recorder.plain_shading();
+        let is_whole = stretch.grid.outline == Outline::Whole;
         let action = match shading {
+            Some(shading)
+                if !is_whole && shading.opacities.is_empty() && !stretch.grid.subject.surrounds_eye =>
+            {
+                Action::Round
+            }
+            Some(_) if !is_whole => Action::Record,
             Some(shading) if shading.opacities.is_empty() => Action::Paint,
             Some(_) if !stretch.is_blurred => Action::List,
             _ => Action::Record,
@@ -103,6 +113,9 @@ fn scan<S: Simd, const BLUR: bool>(
             match action {
                 Action::Paint => {
                     paint::<S, BLUR>(simd, batch, touched, span, stretch, pattern, recorder.points)
+                }
+                Action::Round => {
+                    round::<S, BLUR>(simd, batch, touched, span, stretch, pattern, recorder.points)
                 }
                 Action::List => list(simd, batch, touched, span, stretch, pattern, recorder.points),
                 Action::Record => record::<S, BLUR>(simd, batch, touched, span, stretch, recorder)?,
@@ -254,6 +267,38 @@ fn paint<S: Simd, const BLUR: bool>(
             pattern,
         );
         paint_row(&mut planes, cell, &hits, micropolygon);
+    }
+}
+
+#[simd]
+fn round<S: Simd, const BLUR: bool>(
+    simd: S,
+    batch: &Batch,
+    touched: &Touched,
+    span: Range<usize>,
+    stretch: &Stretch,
+    pattern: &Pattern,
+    points: &mut VisiblePoints,
+) {
+    let (stretch, outline) = (*stretch, stretch.grid.outline);
+    for index in span {
+        let row = touched.rows[index % ROWS];
+        let (micropolygon, cell) = (&batch.micropolygons[row.slot()], row.cell());
+        let limit = load(simd, points.depths(), cell);
+        let hits = hits_at::<S, BLUR>(micropolygon, touched, index, limit, &stretch, pattern);
+        if let Outline::Gaussian { depth } = outline {
+            let [red, green, blue] = micropolygon.color();
+            splat::blend(
+                points,
+                cell,
+                &hits,
+                depth,
+                [(0, red), (1, green), (2, blue), (ALPHA, 1.0)].into_iter(),
+            );
+        } else {
+            let hits = Hits { found: hits.found & splat::offset_squared(hits.weights).simd_le(1.0), ..hits };
+            paint_row(&mut planes(&mut points.planes, points.plane_size), cell, &hits, micropolygon);
+        }
     }
 }
 

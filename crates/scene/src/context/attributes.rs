@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tomales_diagnostics::Diagnostic;
-use tomales_geometry::TrimSense;
+use tomales_geometry::{PointStyle, TrimSense};
 
 use super::dispatch::Claim;
 use super::objects::{bounds, corners};
@@ -39,6 +39,9 @@ const KNOWN: &[&str] = &[
     "grouping:membership",
     "cull:backfacing",
     "trimcurve:sense",
+    "points:type",
+    "points:merge",
+    "points:scale",
     "light:shadows",
     "light:shadow",
     "light:nsamples",
@@ -183,6 +186,14 @@ impl Context<'_> {
             ("trace", "displacements") => self.attributes().rays.displacements = flag()?,
             ("grouping", "membership") => self.attributes().rays.set_membership(text()?),
             ("cull", "backfacing") => self.attributes().cull_backfacing = flag()?,
+            ("points", "type") => {
+                let style = choose("type of point", text()?, &PointStyle::NAMED)?;
+                Arc::make_mut(&mut self.state.modelling).points.style = Some(style);
+            }
+            ("points", "merge") => Arc::make_mut(&mut self.state.modelling).points.merges = Some(flag()?),
+            ("points", "scale") => {
+                Arc::make_mut(&mut self.state.modelling).points.scale = Some(number()?.abs())
+            }
             ("trimcurve", "sense") => {
                 let senses = [("inside", TrimSense::Inside), ("outside", TrimSense::Outside)];
                 Arc::make_mut(&mut self.state.modelling).trim_sense = choose("trim sense", text()?, &senses)?;

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use tomales_diagnostics::Diagnostic;
-use tomales_geometry::{CubicBasis, Knots, PatchAxis, Shape, Spline, TrimCurves, TrimLoops, TrimSense};
+use tomales_geometry::{
+    CubicBasis, Knots, PatchAxis, PointOptions, Shape, Spline, TrimCurves, TrimLoops, TrimSense,
+};
 
 use super::dispatch::Claim;
 use super::{Context, Outcome, choose, require, subdivision, unknown};
@@ -16,11 +18,17 @@ pub struct Modelling {
     bases: [CubicBasis; 2],
     trim: Option<Shared<TrimLoops>>,
     pub trim_sense: TrimSense,
+    pub points: PointOptions,
 }
 
 impl Default for Modelling {
     fn default() -> Self {
-        Self { bases: [CubicBasis::BEZIER; 2], trim: None, trim_sense: TrimSense::Inside }
+        Self {
+            bases: [CubicBasis::BEZIER; 2],
+            trim: None,
+            trim_sense: TrimSense::Inside,
+            points: PointOptions::default(),
+        }
     }
 }
 
@@ -80,6 +88,12 @@ impl Context<'_> {
         let name = request.kind().name();
         let modelling = self.state.modelling.clone();
         let [u_basis, v_basis] = modelling.bases;
+        let point_options = PointOptions {
+            style: self.session.overrides.point_style.or(modelling.points.style),
+            deforms: self.motion.is_some(),
+            parallel: self.target.is_some(),
+            ..modelling.points
+        };
         let mut variables = |parameters| self.variables(parameters, origin);
         let made = match request {
             Sphere { radius, z_min, z_max, sweep, parameters } => {
@@ -167,7 +181,7 @@ impl Context<'_> {
             }
             Geometry { name, .. } if name == "teapot" => Ok(Shape::teapot()),
             Geometry { name, .. } => return Err(unknown("geometry", &name, ["teapot"])),
-            Points { parameters } => Shape::points(variables(parameters)),
+            Points { parameters } => Shape::points_with(variables(parameters), point_options),
             Curves { kind, vertex_counts, wrap, parameters } => Shape::curves(
                 spline(&kind, v_basis)?,
                 &vertex_counts,

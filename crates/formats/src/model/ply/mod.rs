@@ -140,7 +140,7 @@ impl Vertices {
             kept = columns.iter().map(returns).collect();
             columns = &kept;
         }
-        mesh.positions.extend(triples(columns, self.positions).flat_map(|point| anchor.measure(point)));
+        triples(columns, self.positions).for_each(|point| mesh.positions.extend(anchor.measure(point)));
         if let Some(places) = self.normals {
             let normals = triples(columns, places).map(|normal| normal.as_vec3());
             let normals = normals.map(|normal| if normal.is_finite() { normal } else { Vec3::ZERO });
