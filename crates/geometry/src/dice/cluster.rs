@@ -169,7 +169,7 @@ impl Dicer {
         scratch: &mut Scratch,
     ) -> Refined {
         if let Some(levels) = self.levels() {
-            return self.split_cloud(levels, index, bounds, shader);
+            return self.split_cloud(levels, index, bounds, shader, scratch);
         }
         let all: SmallVec<[u32; 8]>;
         let elements = match self.hierarchy() {
@@ -184,7 +184,7 @@ impl Dicer {
         };
         let (mut pieces, lean) = (Vec::new(), self.lean_at(bounds.centre()));
         match &self.shape().form {
-            Form::Points(_) => return self.split_points(elements, shader),
+            Form::Points(_) => return self.split_points(elements, shader, scratch),
             Form::Curves(_) => self.pack_segments(elements, &mut pieces),
             Form::Mesh(_)
                 if self.displacement.is_none() && !self.wants_neighbours && !self.wants_tangents =>

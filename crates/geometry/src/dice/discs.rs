@@ -4,7 +4,7 @@ use glam::{DMat3, Vec3};
 
 use super::sites::extend_planes;
 use super::variables::normal_transform;
-use super::{Dicer, Displace, Grid, Sites};
+use super::{Dicer, Displace, Grid, Scratch, Sites};
 use crate::{Form, Points};
 
 impl Dicer {
@@ -21,8 +21,13 @@ impl Dicer {
     }
 
     pub(super) fn particle_sites(&self, key: usize, particles: &[u32]) -> Sites {
-        let (points, count) = (self.points(key), particles.len());
-        let mut sites = Sites { key, particles: particles.to_vec(), ..Sites::default() };
+        self.fill_particle_sites(Sites { key, ..Sites::default() }, particles).0
+    }
+
+    /// Also returns the positions.
+    fn fill_particle_sites(&self, mut sites: Sites, particles: &[u32]) -> (Sites, Vec<Vec3>) {
+        let (points, count) = (self.points(sites.key), particles.len());
+        sites.particles.extend_from_slice(particles);
         // Fetched in a loop of their own, many can miss the cache at once.
         let mut centres: Vec<Vec3> =
             particles.iter().map(|&particle| points.position(particle as usize)).collect();
@@ -32,7 +37,12 @@ impl Dicer {
         extend_planes(&mut sites.vertices.position, &centres);
         let constant = |direction: Vec3| direction.to_array().map(|component| vec![component; count]);
         if points.normals.is_empty() {
-            sites.vertices.normal = constant(Vec3::NEG_Z);
+            sites
+                .vertices
+                .normal
+                .iter_mut()
+                .zip([0.0, 0.0, -1.0])
+                .for_each(|(plane, value)| plane.resize(count, value));
         } else {
             let turn = normal_transform(DMat3::from_mat4(self.to_camera));
             let normals = particles.iter().filter_map(|&particle| points.normal(particle as usize));
@@ -43,10 +53,15 @@ impl Dicer {
         if self.wants_tangents {
             (sites.vertices.u_tangent, sites.vertices.v_tangent) = (constant(Vec3::X), constant(Vec3::NEG_Y));
         }
-        sites
+        (sites, centres)
     }
 
-    pub(super) fn dice_discs(&self, particles: &[u32], shader: &mut dyn Displace) -> Box<Grid> {
+    pub(super) fn dice_discs(
+        &self,
+        particles: &[u32],
+        shader: &mut dyn Displace,
+        scratch: &mut Scratch,
+    ) -> Box<Grid> {
         let (points, half_scale) = (self.points(0), 0.5 * self.scale());
         let mut grid = Box::new(Grid {
             micropolygons: (0..particles.len() as u16).map(|vertex| [vertex; 4]).collect(),
@@ -57,9 +72,12 @@ impl Dicer {
             ..Grid::default()
         });
         for key in 0..self.keys.len() {
-            let mut sites = self.particle_sites(key, particles);
-            self.displace(&mut sites, shader);
-            let positions = sites.positions().collect();
+            let (mut sites, mut positions) =
+                self.fill_particle_sites(scratch.sites(key, particles.len()), particles);
+            if self.displacement.is_some() {
+                self.displace(&mut sites, shader);
+                positions = sites.positions().collect();
+            }
             grid.add_key(sites, positions);
         }
         grid

@@ -193,7 +193,7 @@ impl Dicer {
             Part::Strand { segment, domain } => self.split_strand(*segment, domain),
             Part::Panels(panels) => return Refined::Diced(self.dice_panels(panels, shader, scratch)),
             Part::Ribbons(panels) => return Refined::Diced(self.dice_ribbons(panels, shader, scratch)),
-            Part::Spheres(spheres) => return Refined::Diced(self.dice_spheres(spheres, shader)),
+            Part::Spheres(spheres) => return Refined::Diced(self.dice_spheres(spheres, shader, scratch)),
             Part::Facets(facets) => return Refined::Diced(self.dice_facets(facets, scratch)),
         };
         match refined {

@@ -11,7 +11,9 @@ use tomales_math::Bounds;
 
 use super::cluster::Pack;
 use super::sites::{set_vector, vector_at};
-use super::{Blend, Dicer, Displace, GRID_POINTS, Grid, Outline, Part, Piece, Refined, Sites, Strike};
+use super::{
+    Blend, Dicer, Displace, GRID_POINTS, Grid, Outline, Part, Piece, Refined, Scratch, Sites, Strike,
+};
 use crate::PointStyle;
 use crate::cloud::Levels;
 
@@ -47,17 +49,23 @@ impl Dicer {
         index: u32,
         bounds: &Bounds,
         shader: &mut dyn Displace,
+        scratch: &mut Scratch,
     ) -> Refined {
         // Half the diagonal of a micropolygon.
         let limit =
             FRAC_1_SQRT_2 * self.ruler.step_at(Vec3::ZERO.max(bounds.min).min(bounds.max)) / self.scale();
         match levels.cut(index, limit, GRID_POINTS) {
-            Ok(particles) => self.split_points(&particles, shader),
+            Ok(particles) => self.split_points(&particles, shader, scratch),
             Err(below) => Refined::Split(below.map(|index| self.cloud_cluster(levels, index)).collect()),
         }
     }
 
-    pub(super) fn split_points(&self, particles: &[u32], shader: &mut dyn Displace) -> Refined {
+    pub(super) fn split_points(
+        &self,
+        particles: &[u32],
+        shader: &mut dyn Displace,
+        scratch: &mut Scratch,
+    ) -> Refined {
         let points = self.points(0);
         let are_small = || {
             let widths: f32 = particles.iter().map(|&particle| points.width(particle as usize)).sum();
@@ -72,7 +80,7 @@ impl Dicer {
             PointStyle::Splat if are_small() => {}
             _ => return Refined::Diced(self.dice_flats(particles)),
         }
-        Refined::Diced(self.dice_discs(particles, shader))
+        Refined::Diced(self.dice_discs(particles, shader, scratch))
     }
 
     fn dice_flats(&self, particles: &[u32]) -> Box<Grid> {
@@ -147,9 +155,14 @@ impl Dicer {
         pieces
     }
 
-    pub(super) fn dice_spheres(&self, spheres: &[u32], shader: &mut dyn Displace) -> Box<Grid> {
+    pub(super) fn dice_spheres(
+        &self,
+        spheres: &[u32],
+        shader: &mut dyn Displace,
+        scratch: &mut Scratch,
+    ) -> Box<Grid> {
         if self.rings(spheres[0]) == 0 {
-            return self.dice_discs(spheres, shader);
+            return self.dice_discs(spheres, shader, scratch);
         }
         let (mut grid, mut particles, mut normals) = (Box::<Grid>::default(), Vec::new(), Vec::new());
         for &sphere in spheres {
