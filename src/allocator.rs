@@ -1,0 +1,225 @@
+//! The command's allocator: each thread keeps lists of free blocks, cut from huge pages.
+//!
+//! Parsing and dicing make millions of small vectors, and often free them on another thread. With
+//! the system's allocator, that and its page faults took a quarter of the time of the `city` benchmark.
+//!
+//! A small block keeps its size for good. Threads swap blocks a batch at a time through a depot, so
+//! memory does not pile up with the thread that frees it. A thread that ends strands at most two
+//! batches of each size.
+
+#![expect(unsafe_code, reason = "an allocator cannot be written without it")]
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+use std::ptr::null_mut;
+use std::sync::{Mutex, PoisonError};
+
+const LARGEST: usize = 16 << 10;
+/// Sizes rise by 16 bytes up to 256, and then by eighths of a power of two.
+const CLASSES: usize = 64;
+const ALIGNMENT: usize = 16;
+const BATCH_BYTES: usize = 16 << 10;
+const HUGE_PAGE: usize = 2 << 20;
+
+pub struct Allocator;
+
+/// The first words of a free block.
+struct Free {
+    next: *mut Free,
+    /// Of the first block of a batch in the depot.
+    next_batch: *mut Free,
+}
+
+/// One thread's blocks of one size.
+struct Shelf {
+    open: Cell<*mut Free>,
+    count: Cell<usize>,
+    /// A whole batch, or null.
+    spare: Cell<*mut Free>,
+}
+
+struct Depot {
+    batches: [*mut Free; CLASSES],
+    /// What is left of the newest page.
+    fresh: *mut u8,
+    room: usize,
+}
+
+// SAFETY: the depot alone refers to the blocks that it holds.
+unsafe impl Send for Depot {}
+
+static DEPOT: Mutex<Depot> = Mutex::new(Depot { batches: [null_mut(); CLASSES], fresh: null_mut(), room: 0 });
+
+thread_local! {
+    // Constant and without a destructor, so using it never allocates, and works until the thread's end.
+    static SHELVES: [Shelf; CLASSES] = const {
+        [const { Shelf { open: Cell::new(null_mut()), count: Cell::new(0), spare: Cell::new(null_mut()) } }; CLASSES]
+    };
+}
+
+#[inline]
+fn class_of(layout: Layout) -> Option<usize> {
+    let last = layout.size().wrapping_sub(1);
+    let shift = (last | 128).ilog2() as usize - 3;
+    (last < LARGEST && layout.align() <= ALIGNMENT).then(|| 8 * (shift - 4) + (last >> shift))
+}
+
+const fn size_of_class(class: usize) -> usize {
+    if class < 16 { 16 * (class + 1) } else { (9 + class % 8) << (class / 8 + 3) }
+}
+
+const BATCH_LENGTHS: [usize; CLASSES] = {
+    let (mut lengths, mut class) = ([0; CLASSES], 0);
+    while class < CLASSES {
+        lengths[class] = 1 + BATCH_BYTES / size_of_class(class);
+        class += 1;
+    }
+    lengths
+};
+
+/// Asks for huge pages under a large block, and returns it.
+fn advised(block: *mut u8, size: usize) -> *mut u8 {
+    #[cfg(target_os = "linux")]
+    if size >= HUGE_PAGE && !block.is_null() {
+        // From the start of the block's page, so that its mapping stays in one piece and can be moved.
+        let before = block.addr() % 4096;
+        // SAFETY: the advice changes no contents, and a refusal does no harm.
+        unsafe { libc::madvise(block.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE) };
+    }
+    let _ = size;
+    block
+}
+
+/// A whole batch; null if memory has run out.
+#[cold]
+fn take_batch(class: usize) -> *mut Free {
+    let (size, length) = (size_of_class(class), BATCH_LENGTHS[class]);
+    let mut depot = DEPOT.lock().unwrap_or_else(PoisonError::into_inner);
+    let batch = depot.batches[class];
+    if !batch.is_null() {
+        // SAFETY: a batch in the depot begins with a free block whose `next_batch` was set.
+        depot.batches[class] = unsafe { (*batch).next_batch };
+        return batch;
+    }
+    if depot.room < size * length {
+        // SAFETY: the size is not zero, and is a power of two.
+        let page = unsafe { System.alloc(Layout::from_size_align_unchecked(HUGE_PAGE, HUGE_PAGE)) };
+        if page.is_null() {
+            return null_mut();
+        }
+        (depot.fresh, depot.room) = (advised(page, HUGE_PAGE), HUGE_PAGE);
+    }
+    let first = depot.fresh;
+    (depot.fresh, depot.room) = (first.wrapping_add(size * length), depot.room - size * length);
+    drop(depot);
+    (0..length).rev().fold(null_mut(), |next, index| {
+        let block: *mut Free = first.wrapping_add(index * size).cast();
+        // SAFETY: the block is aligned, lies in the page, and has been given to nobody.
+        unsafe { (*block).next = next };
+        block
+    })
+}
+
+// SAFETY: a layout always has the same class, whose blocks are large enough and aligned for it. A free
+// block is on exactly one list, which is one thread's own or is under the depot's lock.
+unsafe impl GlobalAlloc for Allocator {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        let Some(class) = class_of(layout) else {
+            return advised(unsafe { System.alloc(layout) }, layout.size());
+        };
+        SHELVES.with(|shelves| {
+            let (shelf, mut block) = (&shelves[class], shelves[class].open.get());
+            if block.is_null() {
+                block = shelf.spare.replace(null_mut());
+                block = if block.is_null() { take_batch(class) } else { block };
+                if block.is_null() {
+                    return null_mut();
+                }
+                shelf.count.set(BATCH_LENGTHS[class]);
+            }
+            shelf.open.set(unsafe { (*block).next });
+            shelf.count.set(shelf.count.get() - 1);
+            block.cast()
+        })
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        let Some(class) = class_of(layout) else { return unsafe { System.dealloc(block, layout) } };
+        SHELVES.with(|shelves| {
+            let shelf = &shelves[class];
+            if shelf.count.get() == BATCH_LENGTHS[class] {
+                shelf.count.set(0);
+                let surplus = shelf.spare.replace(shelf.open.replace(null_mut()));
+                if !surplus.is_null() {
+                    let mut depot = DEPOT.lock().unwrap_or_else(PoisonError::into_inner);
+                    unsafe { (*surplus).next_batch = std::mem::replace(&mut depot.batches[class], surplus) };
+                }
+            }
+            unsafe { (*block.cast::<Free>()).next = shelf.open.replace(block.cast()) };
+            shelf.count.set(shelf.count.get() + 1);
+        });
+    }
+
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        if class_of(layout).is_none() {
+            return advised(unsafe { System.alloc_zeroed(layout) }, layout.size());
+        }
+        let block = unsafe { self.alloc(layout) };
+        if !block.is_null() {
+            unsafe { block.write_bytes(0, layout.size()) };
+        }
+        block
+    }
+
+    unsafe fn realloc(&self, block: *mut u8, old: Layout, size: usize) -> *mut u8 {
+        let new = unsafe { Layout::from_size_align_unchecked(size, old.align()) };
+        match (class_of(old), class_of(new)) {
+            (None, None) => advised(unsafe { System.realloc(block, old, size) }, size),
+            (before, after) if before == after => block,
+            _ => unsafe {
+                let moved = self.alloc(new);
+                if !moved.is_null() {
+                    moved.copy_from_nonoverlapping(block, size.min(old.size()));
+                    self.dealloc(block, old);
+                }
+                moved
+            },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_size_gets_the_smallest_class_that_holds_it() {
+        for size in 1..=LARGEST {
+            let class = class_of(Layout::array::<u8>(size).unwrap()).unwrap();
+            assert!(
+                class < CLASSES
+                    && size_of_class(class) >= size
+                    && size_of_class(class).is_multiple_of(ALIGNMENT)
+            );
+            assert!(class == 0 || size_of_class(class - 1) < size);
+        }
+        assert_eq!(class_of(Layout::array::<u8>(LARGEST + 1).unwrap()), None);
+        assert_eq!(class_of(Layout::from_size_align(64, 64).unwrap()), None);
+    }
+
+    #[test]
+    fn blocks_keep_their_contents_as_they_grow_and_pass_between_threads() {
+        let (sender, receiver) = std::sync::mpsc::sync_channel::<Vec<usize>>(500);
+        let maker = std::thread::spawn(move || {
+            for index in 0..20_000 {
+                let mut block = vec![index; index % 7];
+                block.resize(index * index % 2500, index);
+                sender.send(block).unwrap();
+            }
+        });
+        assert!(receiver.iter().enumerate().all(|(index, block)| block == vec![index; index * index % 2500]));
+        maker.join().unwrap();
+    }
+}
