@@ -194,6 +194,9 @@ unsafe impl GlobalAlloc for Allocator {
 mod tests {
     use super::*;
 
+    #[global_allocator]
+    static ALLOCATOR: Allocator = Allocator;
+
     #[test]
     fn every_size_gets_the_smallest_class_that_holds_it() {
         for size in 1..=LARGEST {

@@ -1,5 +1,6 @@
 //! The `tomales` command, for the programs that carry it. The library is `tomales-render`.
 
+mod allocator;
 mod console;
 mod convert;
 mod farm;
@@ -18,6 +19,8 @@ use std::path::PathBuf;
 
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
+
+pub use crate::allocator::Allocator;
 
 /// A fast RenderMan-compatible renderer.
 #[derive(Parser)]

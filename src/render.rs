@@ -11,7 +11,7 @@ use std::{fs, process, thread};
 use tomales_diagnostics::{Diagnostic, Log};
 use tomales_render::{
     Accelerator, Cancel, Hider, Input, MOST_DEPTH, Outcome, Overrides, PathOptions, Renderer, Settings,
-    Tracing,
+    Switching, Tracing,
 };
 
 use crate::console::{Console, Verbosity};
@@ -77,6 +77,15 @@ pub struct Arguments {
     /// Remove a path-traced frame's noise with Open Image Denoise
     #[arg(long)]
     denoise: bool,
+    /// Draw meshes at levels of detail that switch this way: discrete, blend, fade, geomorph or off
+    #[arg(long, value_name = "SWITCH", value_parser = values::switching)]
+    lod: Option<Switching>,
+    /// Choose levels of detail by this error on screen [default: 0.1]
+    #[arg(long, value_name = "PIXELS", value_parser = values::positive)]
+    lod_error: Option<f32>,
+    /// Cull what lies behind tiles that are this far covered, from 0.5 to 1. Below 1, the picture changes
+    #[arg(long, value_name = "SHARE", value_parser = values::occlusion_threshold)]
+    occlusion_threshold: Option<f32>,
 
     /// [default: all cores]
     #[arg(long, value_name = "N", value_parser = values::threads)]
@@ -222,6 +231,9 @@ pub fn settings(arguments: &Arguments) -> Settings {
             min_weight: arguments.min_weight,
             pixel_variance: None,
         },
+        lod: arguments.lod,
+        lod_error: arguments.lod_error,
+        occlusion_threshold: arguments.occlusion_threshold,
         seed: arguments.seed,
         frames: arguments.frames.clone(),
         shader_folders: arguments.shader_path.clone(),

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use tomales_render::{Accelerator, FilmSpec, Format, Hider};
+use tomales_render::{Accelerator, FilmSpec, Format, Hider, Switching};
 
 const MAX_THREADS: usize = 1024;
 
@@ -104,6 +104,20 @@ pub fn point_style(text: &str) -> Result<tomales_scene::PointStyle, String> {
     let styles = tomales_scene::PointStyle::NAMED;
     let found = styles.iter().find(|style| style.0 == text).map(|style| style.1);
     found.ok_or_else(|| format!("expected one of {}", styles.map(|style| style.0).join(", ")))
+}
+
+pub fn switching(text: &str) -> Result<Switching, String> {
+    let found = Switching::NAMES.into_iter().find(|known| known.0 == text);
+    found
+        .map(|known| known.1)
+        .ok_or_else(|| format!("expected one of {}", Switching::NAMES.map(|known| known.0).join(", ")))
+}
+
+pub fn occlusion_threshold(text: &str) -> Result<f32, String> {
+    text.parse()
+        .ok()
+        .filter(|share| (0.5..=1.0).contains(share))
+        .ok_or_else(|| "expected a number from 0.5 to 1".into())
 }
 
 pub fn accelerator(text: &str) -> Result<Accelerator, String> {

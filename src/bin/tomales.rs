@@ -3,6 +3,9 @@
 use std::env;
 use std::process::ExitCode;
 
+#[global_allocator]
+static ALLOCATOR: tomales::Allocator = tomales::Allocator;
+
 fn main() -> ExitCode {
     let program = env::current_exe().unwrap_or_else(|_| "tomales".into());
     tomales::run(program, env::args_os().collect()).into()

@@ -1,9 +1,10 @@
 //! Polygons of all four requests, as one mesh of triangles and convex quadrilaterals.
 
 use glam::{DVec3, Vec3};
+use tomales_math::Bounds;
 
 use crate::error::{leading, total};
-use crate::polygon::{Cutter, is_convex};
+use crate::polygon::{Cutter, is_convex_quad};
 use crate::positions::Positions;
 use crate::shape::MOST_APPENDED;
 use crate::variable::Counts;
@@ -18,6 +19,7 @@ pub struct Mesh {
     /// The vertex of each corner of each polygon, as given.
     indices: Vec<u32>,
     faces: Faces,
+    bounds: Bounds,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,7 +104,7 @@ fn mesh(
     let all_equal =
         |values: &[u32], wanted: u32| values.iter().fold(0, |bits, value| bits | (value ^ wanted)) == 0;
     let all_have = |sides: u32| loops.is_none_or(|loops| all_equal(loops, 1)) && all_equal(counts, sides);
-    let convex = |quad: &[u32; 4]| is_convex(&quad.map(|vertex| mesh.position(vertex)));
+    let convex = |quad: &[u32; 4]| is_convex_quad(quad.map(|vertex| mesh.position(vertex)));
     if all_have(4) && mesh.indices.as_chunks().0.iter().all(convex) {
         mesh.faces = Faces::Quadrilaterals;
     } else if !all_have(3) {
@@ -118,7 +120,13 @@ pub fn warp([a, b, c, d]: [Vec3; 4]) -> f32 {
 
 impl Mesh {
     pub(crate) fn of_triangles(positions: Vec<[f32; 3]>, indices: Vec<u32>) -> Self {
-        Self { positions, indices, faces: Faces::Triangles }
+        let bounds = Bounds::of(positions.iter().copied().map(Vec3::from));
+        Self { positions, indices, faces: Faces::Triangles, bounds }
+    }
+
+    /// Of all the positions, whether or not a face uses them.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
     }
 
     fn cut(&self, loops: Option<&[u32]>, mut counts: &[u32]) -> Vec<Piece> {
@@ -220,6 +228,7 @@ impl Mesh {
         }
         self.indices.extend(more.indices.iter().map(|vertex| first_vertex + vertex));
         self.positions.extend_from_slice(&more.positions);
+        self.bounds = self.bounds.union(more.bounds);
         true
     }
 

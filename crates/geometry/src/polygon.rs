@@ -13,7 +13,7 @@ fn area_vector(points: &[DVec3]) -> DVec3 {
 
 /// Whether a loop of three or more points turns the same way at each of them.
 #[inline]
-pub(crate) fn is_convex(points: &[DVec3]) -> bool {
+fn is_convex(points: &[DVec3]) -> bool {
     let normal = area_vector(points);
     let (mut before, mut corner) = (points[points.len() - 2], points[points.len() - 1]);
     let mut arriving = corner - before;
@@ -27,6 +27,18 @@ pub(crate) fn is_convex(points: &[DVec3]) -> bool {
         }
         convex
     })
+}
+
+/// A quadrilateral is surely convex if its diagonals cross, which is much quicker to find.
+#[inline]
+pub(crate) fn is_convex_quad(points: [DVec3; 4]) -> bool {
+    let [a, b, c, d] = points;
+    let (first, second, side) = (c - a, d - b, b - a);
+    let [firsts, both, seconds] = [first.dot(first), first.dot(second), second.dot(second)];
+    let (along_first, along_second) = (side.dot(first), side.dot(second));
+    let whole = firsts * seconds - both * both;
+    let shares = [along_first * seconds - along_second * both, along_first * both - along_second * firsts];
+    (shares[0].min(shares[1]) > 0.01 * whole && shares[0].max(shares[1]) < 0.99 * whole) || is_convex(&points)
 }
 
 /// Working memory that serves one polygon after another.

@@ -5,7 +5,7 @@
 
 use std::f32::consts::TAU;
 
-use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*, u32x8};
+use fearless_simd::{Level, dispatch, f32x8, f32x16, i32x8, i32x16, prelude::*, u32x8, u32x16};
 use fearless_simd_macros::simd;
 use tomales_math::Rect;
 use tomales_math::hash::{self, mix_lanes};
@@ -39,7 +39,8 @@ impl Pattern {
 
     pub fn make_slopes(&mut self, cells: Rect, stride: usize, frame: &Frame) {
         if !std::mem::replace(&mut self.has_slopes, true) {
-            self.slopes.iter_mut().for_each(|plane| plane.resize(stride * cells.height(), 0.0));
+            // A wide vector may be read from the last cell on.
+            self.slopes.iter_mut().for_each(|plane| plane.resize(stride * cells.height() + 16, 0.0));
             dispatch!(Level::new(), simd => slopes(simd, self, cells, stride, frame));
         }
     }
@@ -56,6 +57,11 @@ impl Pattern {
 
 /// Numbers in `[0, 1)` from the high bits.
 #[inline(always)]
+fn wide_unit<S: Simd>(bits: u32x16<S>) -> f32x16<S> {
+    (bits >> 8).bitcast::<i32x16<S>>().to_float::<f32x16<S>>() * (1.0 / (1 << 24) as f32)
+}
+
+#[inline(always)]
 fn unit<S: Simd>(bits: u32x8<S>) -> f32x8<S> {
     (bits >> 8).bitcast::<i32x8<S>>().to_float::<f32x8<S>>() * (1.0 / (1 << 24) as f32)
 }
@@ -67,14 +73,15 @@ fn slopes<S: Simd>(simd: S, pattern: &mut Pattern, cells: Rect, stride: usize, f
     let [xs, ys] = &mut pattern.slopes;
     for ((y, xs), ys) in cells.rows().zip(xs.chunks_exact_mut(stride)).zip(ys.chunks_exact_mut(stride)) {
         let row = hash::combine(frame.scene.film.seed, y as u32);
-        let mut x = i32x8::from_fn(simd, |lane| cells.left + lane as i32);
-        for (xs, ys) in xs.chunks_exact_mut(8).zip(ys.chunks_exact_mut(8)).take(cells.width().div_ceil(8)) {
-            let bits = mix_lanes(x.bitcast::<u32x8<S>>() * COLUMN_STEP + row);
-            let across = (unit(bits) - 0.5) * amount + (x.to_float::<f32x8<S>>() + (0.5 - offset.x));
-            let down = (unit(bits << 16) - 0.5) * amount + (y as f32 + (0.5 - offset.y));
+        let mut x = i32x16::from_fn(simd, |lane| cells.left + lane as i32);
+        for (xs, ys) in xs.chunks_exact_mut(16).zip(ys.chunks_exact_mut(16)).take(cells.width().div_ceil(16))
+        {
+            let bits = mix_lanes(x.bitcast::<u32x16<S>>() * COLUMN_STEP + row);
+            let across = (wide_unit(bits) - 0.5) * amount + (x.to_float::<f32x16<S>>() + (0.5 - offset.x));
+            let down = (wide_unit(bits << 16) - 0.5) * amount + (y as f32 + (0.5 - offset.y));
             (across * per_cell.x).store_slice(xs);
             (down * per_cell.y).store_slice(ys);
-            x += 8;
+            x += 16;
         }
     }
 }

@@ -60,6 +60,14 @@ pub fn bound_object(
         let reach = object.attributes.displacement_bound.as_ref().map_or(0.0, |bound| bound.camera_radius());
         let mut placed = object.placement.matrices().map(|matrix| procedural.bound().transformed(matrix));
         (union(&mut placed).padded(reach), None)
+    } else if let Content::Shape(shape) = &object.content
+        && let Form::Mesh(mesh) = &shape.form
+        && object.placement.keys.is_none()
+        && !object.material.needs().moves_points
+    {
+        // A mesh that turns out to be hidden is never clustered.
+        let bounds = mesh.bounds().transformed(&object.placement.to_camera);
+        (bounds.padded(1e-10 * bounds.magnitudes().max_element().min(FARTHEST)), None)
     } else {
         let subject = Subject::new(object, frame);
         let probed = frame.displacements.probe(frame, &subject, workspace);

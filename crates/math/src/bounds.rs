@@ -72,6 +72,16 @@ impl Bounds {
         if self.is_empty() {
             return *self;
         }
+        if transform.row(3) == glam::DVec4::W {
+            let [least, most] = [self.min, self.max].map(|corner| corner.as_dvec3());
+            let mut ends = [transform.w_axis.truncate(); 2];
+            for axis in 0..3 {
+                let column = transform.col(axis).truncate();
+                let (first, second) = (column * least[axis], column * most[axis]);
+                ends = [ends[0] + first.min(second), ends[1] + first.max(second)];
+            }
+            return Self::of_precise(ends);
+        }
         Self::of_precise(self.corners().map(|corner| transform.project_point3(corner.as_dvec3())))
     }
 }

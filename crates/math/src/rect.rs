@@ -16,18 +16,22 @@ impl Rect {
         Self { left: 0, top: 0, right: width, bottom: height }
     }
 
+    #[inline]
     pub fn width(&self) -> usize {
         self.columns().len()
     }
 
+    #[inline]
     pub fn height(&self) -> usize {
         self.rows().len()
     }
 
+    #[inline]
     pub fn columns(&self) -> Range<i32> {
         self.left..self.right
     }
 
+    #[inline]
     pub fn rows(&self) -> Range<i32> {
         self.top..self.bottom
     }

@@ -11,12 +11,13 @@ use tomales_film::{DepthFilter, Display, Driver, Film, PixelRow};
 use tomales_hider::Control;
 use tomales_image::{MapRequest, TextureSystem, WritePolicy, find, make_map};
 use tomales_scene::ri::Flow;
-use tomales_scene::{Hider, Scene, Target};
+use tomales_scene::{Hider, LevelChooser, Scene, Target};
 use tomales_shading::{Imager, Pixels, Workspace};
 
 use crate::displays::{framebuffer_file, is_framebuffer, numbered};
 use crate::memory::Budget;
 use crate::observer::Courier;
+use crate::occlusion::choose_levels;
 use crate::passes::Altered;
 use crate::{Cancel, Destination, Frame, Observer, Renderer, Report, Settings};
 
@@ -32,6 +33,7 @@ pub struct Job<'a> {
     /// The files of all displays so far.
     taken: HashSet<PathBuf>,
     altered: Altered,
+    levels: LevelChooser,
     pub report: Report,
     pub frames_made: usize,
     /// Failed frames count too.
@@ -53,6 +55,7 @@ impl<'a> Job<'a> {
             cancel: cancel.clone(),
             taken: HashSet::new(),
             altered: Altered::default(),
+            levels: LevelChooser::new(&renderer.settings.overrides),
             report: Report::default(),
             frames_made: 0,
             frame_time: Duration::ZERO,
@@ -132,11 +135,12 @@ impl<'a> Job<'a> {
     }
 
     /// `Ok(None)` if the frame was cancelled.
-    fn render_frame(&self, scene: &mut Scene, start: Instant) -> Result<Option<Frame>, Diagnostic> {
+    fn render_frame(&mut self, scene: &mut Scene, start: Instant) -> Result<Option<Frame>, Diagnostic> {
         let (Renderer { settings, log, .. }, cancelled) = (&self.renderer, &*self.cancel.0);
         let budget = Budget::new(settings.memory, scene.texture_memory, rayon::current_num_threads());
         let textures = Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures));
         scene.linker.set_textures(textures.clone());
+        choose_levels(&mut self.levels, scene, log, cancelled, budget.grids)?;
         let watcher = self.observer.wants_rows().then_some(&**self.observer);
         let keeps_images = settings.destination != Destination::Files;
         let open = if keeps_images || watcher.is_some() { Film::watched } else { Film::new };

@@ -1,28 +1,25 @@
 //! The pipeline for one bucket: walk the split tree front to back, and sample what survives.
 
-use std::cmp::Ordering;
-use std::collections::BinaryHeap;
-use std::sync::Arc;
-
 use tomales_film::Film;
 use tomales_hider::{Frame, lock};
 use tomales_math::Rect;
 use tomales_trace::{Caster, World};
 
 use crate::bound::{Extent, Sweep};
-use crate::bust::Busted;
+use crate::bust::{Busted, Reach};
 use crate::composite::Compositor;
 use crate::cull::DepthPyramid;
-use crate::sample::Sampler;
+use crate::sample::{Flat, Sampler, strips};
 use crate::sparse;
-use crate::split::{Growth, Node, Tools, Tree};
+use crate::split::{Tools, Tree};
 use crate::statistics::{Counter, Stage, Tally};
 use crate::visible::VisiblePoints;
+use crate::walk::Walk;
 
 pub struct Worker<'a, 'tree> {
     frame: &'a Frame<'a>,
     tree: &'tree Tree<'a>,
-    queue: BinaryHeap<Queued<'a>>,
+    walk: Walk<'a>,
     points: VisiblePoints,
     pyramid: DepthPyramid,
     sampler: Sampler,
@@ -32,54 +29,13 @@ pub struct Worker<'a, 'tree> {
     pub tally: Tally,
 }
 
-/// Nodes come before grids at one depth, so grids are sampled in an order that is the same in every
-/// bucket. The first hit at a depth wins; that is how ties go by identity.
-struct Queued<'a> {
-    order: u128,
-    item: Item<'a>,
-}
-
-enum Item<'a> {
-    Node(Arc<Node<'a>>),
-    Grid(Arc<Busted>),
-}
-
-impl<'a> Queued<'a> {
-    fn new(nearest: f32, node: &Node, item: Item<'a>) -> Self {
-        let bits = nearest.to_bits();
-        let depth = if nearest.is_sign_negative() { !bits } else { bits | 1 << 31 };
-        let words = [depth, u32::from(matches!(item, Item::Grid(_))), node.rank, node.identity];
-        Self { order: words.into_iter().fold(0, |order, word| order << 32 | u128::from(word)), item }
-    }
-}
-
-impl Ord for Queued<'_> {
-    fn cmp(&self, other: &Self) -> Ordering {
-        other.order.cmp(&self.order)
-    }
-}
-
-impl PartialOrd for Queued<'_> {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Queued<'_> {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Queued<'_> {}
-
 impl<'a, 'tree> Worker<'a, 'tree> {
     pub fn new(world: &'a World<'a>, tree: &'tree Tree<'a>) -> Self {
         let frame = world.frame;
         Self {
             frame,
             tree,
-            queue: BinaryHeap::new(),
+            walk: Walk::default(),
             points: VisiblePoints::new(frame),
             pyramid: DepthPyramid::default(),
             sampler: Sampler::default(),
@@ -90,23 +46,39 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         }
     }
 
-    pub fn render(&mut self, pixels: Rect, film: &Film) -> Result<(), tomales_film::Error> {
+    pub fn begin_job(&mut self, pixels: Rect) {
+        self.walk.begin_job(&self.tree.root, self.frame.cells(pixels));
+    }
+
+    /// Finds the visible points of a bucket of the job.
+    pub fn hide(&mut self, pixels: Rect) -> &VisiblePoints {
         self.tally.enter(Stage::Cull);
-        let cells = self.frame.cells(pixels);
+        let (cells, mut walk) = (self.frame.cells(pixels), std::mem::take(&mut self.walk));
         self.points.clear(cells, self.frame);
-        self.pyramid.clear(&self.points);
+        self.pyramid.clear(&self.points, self.frame.scene.occlusion_threshold);
         self.sampler.clear();
-        self.enqueue(&self.tree.root.clone());
-        while let Some(Queued { item, .. }) = self.queue.pop() {
-            match item {
-                Item::Node(node) if node.extent.nearest >= self.pyramid.farthest() => self.queue.clear(),
-                Item::Node(node) if !self.cull(node.known_extent(), node.sweep.as_deref()) => {
-                    self.split(&node)
+        walk.begin_bucket(cells);
+        while let Some(turn) = walk.next(self.pyramid.farthest()) {
+            if !self.cull(walk.bounds(turn)) {
+                match walk.grid(turn) {
+                    Some(grid @ Busted { reach: Reach::Flat(flat), .. }) => self.shade_and_paint(grid, flat),
+                    Some(grid) => self.shade_and_sample(grid),
+                    None => {
+                        walk.descend(turn, |node| {
+                            self.tree.grow(node, &cells, &mut self.tools, &mut self.tally)
+                        });
+                        continue;
+                    }
                 }
-                Item::Grid(grid) if !self.cull(&grid.extent, None) => self.shade_and_sample(&grid),
-                Item::Node(_) | Item::Grid(_) => {}
             }
+            walk.release(turn);
         }
+        self.walk = walk;
+        &self.points
+    }
+
+    pub fn render(&mut self, pixels: Rect, film: &Film) -> Result<(), tomales_film::Error> {
+        self.hide(pixels);
         self.tally.enter(Stage::Composite);
         self.tally.count(Counter::ListedPoints, self.points.lists.len());
         film.add_deep(pixels, &mut |row, columns| {
@@ -119,35 +91,35 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         result
     }
 
-    fn touches(&self, extent: &Extent) -> bool {
-        !extent.cells.intersection(&self.points.cells).is_empty()
-    }
-
-    fn enqueue(&mut self, node: &Arc<Node<'a>>) {
-        if self.touches(node.known_extent()) {
-            self.queue.push(Queued::new(node.extent.nearest, node, Item::Node(node.clone())));
-        }
-    }
-
-    fn cull(&mut self, extent: &Extent, sweep: Option<&Sweep>) -> bool {
+    fn cull(&mut self, (extent, sweep): (&Extent, Option<&Sweep>)) -> bool {
         let hidden = self.pyramid.hides(extent, &self.points)
             || sweep.is_some_and(|sweep| self.sampler.misses(sweep, &self.points, self.frame));
         self.tally.count(Counter::Culled, usize::from(hidden));
         hidden
     }
 
-    fn split(&mut self, node: &Arc<Node<'a>>) {
-        match self.tree.grow(node, &self.points.cells, &mut self.tools, &mut self.tally) {
-            Growth::Children(children) => children.iter().for_each(|child| self.enqueue(child)),
-            Growth::Grid(grid) if self.touches(&grid.extent) => {
-                self.queue.push(Queued::new(grid.extent.nearest, node, Item::Grid(grid)))
+    /// A sheet is diced and shaded only once one of its samples survives.
+    fn shade_and_paint(&mut self, grid: &Busted, flat: &Flat) {
+        self.tally.enter(Stage::Sample);
+        for strip in strips(grid.extent.cells.intersection(&self.points.cells)) {
+            let Some(found) = self.sampler.find(flat, strip, &self.points, self.frame) else { continue };
+            if !grid.is_shaded() {
+                self.tally.enter(Stage::Shade);
+                grid.shading(&self.caster, &mut self.tools, &mut self.tally);
+                self.tally.enter(Stage::Sample);
             }
-            Growth::Grid(_) => {}
+            flat.paint(
+                found,
+                &grid.shading(&self.caster, &mut self.tools, &mut self.tally).colors,
+                &mut self.points,
+            );
+            self.pyramid.touch(&strip, &self.points);
         }
+        self.tally.enter(Stage::Cull);
     }
 
     fn shade_sparsely_and_sample(&mut self, grid: &Busted) {
-        if !self.sampler.screen(grid, &self.points) {
+        if !self.sampler.screen(grid, &self.points, &mut self.tally) {
             return;
         }
         let mut wanted = self.sampler.vertices_read(grid, &mut self.points, self.frame);
@@ -167,7 +139,7 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         self.tally.enter(Stage::Sample);
         if sparse::suits(&grid.subject, self.frame) {
             self.shade_sparsely_and_sample(grid);
-        } else if self.sampler.screen(grid, &self.points)
+        } else if self.sampler.screen(grid, &self.points, &mut self.tally)
             && (grid.is_shaded() || self.sampler.sample(grid, None, &mut self.points, self.frame))
         {
             self.tally.enter(Stage::Shade);

@@ -9,13 +9,14 @@ use fearless_simd_macros::simd;
 use glam::{IVec4, Vec2, Vec3, Vec3Swizzles, Vec4, Vec4Swizzles};
 use smallvec::SmallVec;
 use tomales_geometry::Coverage;
-use tomales_geometry::dice::{Blend, Grid, Outline, Sites};
+use tomales_geometry::dice::{Blend, Grid, Outline, Sheet, Sites};
 use tomales_hider::{Frame, Optics, Subject, lock};
 use tomales_math::{Bounds, Rect};
 use tomales_shading::Messages;
 use tomales_trace::Caster;
 
 use crate::bound::{Extent, Project, REMOTE, UNHIDDEN, nearest_depth};
+use crate::sample::Flat;
 use crate::shade::{Shading, shade};
 use crate::sparse::Sparse;
 use crate::split::Tools;
@@ -54,6 +55,8 @@ pub enum Reach {
     Footprints(Footprints),
     /// The bounds of the whole grid at each time key.
     Swept(SmallVec<[Bounds; 2]>),
+    /// A sheet, which is diced only when it is shaded.
+    Flat(Box<Flat>),
 }
 
 /// Rectangles of cells are `[left, top, -right, -bottom]`, so that one maximum clips them.
@@ -125,6 +128,32 @@ impl Busted {
         }
     }
 
+    pub fn flat(sheet: &Sheet, subject: &Arc<Subject>, identity: u32) -> Self {
+        let (flat, extent) = Flat::new(sheet, subject);
+        let points: usize = sheet.cells().into_iter().map(|cells| usize::from(cells) + 1).product();
+        Self {
+            subject: subject.clone(),
+            identity,
+            extent,
+            bytes: size_of::<Self>() + size_of::<Flat>() + points * size_of::<Vec3>(),
+            positions: SmallVec::new(),
+            micropolygons: Vec::new(),
+            radii: Vec::new(),
+            outline: Outline::Whole,
+            reach: Reach::Flat(Box::new(flat)),
+            trim_parameters: Vec::new(),
+            unshaded: Mutex::new(None),
+            sparse: OnceLock::new(),
+            shading: OnceLock::new(),
+        }
+    }
+
+    /// The depth at which its turn comes. A sheet waits for its middle, so that a wall which runs away
+    /// from the eye comes after the one that hides it.
+    pub fn turn(&self) -> f32 {
+        self.extent.nearest + if let Reach::Flat(flat) = &self.reach { 0.5 * flat.thickness() } else { 0.0 }
+    }
+
     pub fn is_shaded(&self) -> bool {
         self.shading.get().is_some()
     }
@@ -139,7 +168,15 @@ impl Busted {
 
     pub fn shading(&self, caster: &Caster, tools: &mut Tools, tally: &mut Tally) -> &Shading {
         self.shading.get_or_init(|| {
-            let unshaded = lock(&self.unshaded).take().expect("a grid is shaded once");
+            let unshaded = match &self.reach {
+                Reach::Flat(flat) => Unshaded {
+                    sites: self.subject.dicer.dice_sheet(&flat.sheet, &mut tools.dicing),
+                    // A spare colour, since painting reads whole vectors.
+                    blends: vec![Blend { from: 0, to: 0, share: 0.0 }],
+                    messages: None,
+                },
+                _ => lock(&self.unshaded).take().expect("a grid is shaded once"),
+            };
             tally.count(Counter::ShadedGrids, 1);
             tally.count(Counter::ShadedPoints, unshaded.sites.len());
             shade(unshaded, self, caster, tools)

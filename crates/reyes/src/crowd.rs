@@ -1,36 +1,46 @@
-//! The objects of a scene, or of one procedural, bounded and clustered in camera space.
+//! The objects of a scene, or of one procedural, bounded in camera space.
+//!
+//! They are sorted into an octree only as far as buckets look into it, so a hidden district costs a
+//! box for each object and little more.
 
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::Vec3Swizzles;
-use tomales_geometry::Hierarchy;
+use glam::{BVec3, Vec3Swizzles};
 use tomales_hider::{Frame, Probed, bound_object};
 use tomales_math::Bounds;
 use tomales_scene::{Object, Solid};
 use tomales_shading::Workspace;
 
-use crate::bound::{Extent, Project};
+use crate::bound::{Extent, Project, UNHIDDEN};
 
-const LEAF_SIZE: usize = 4;
+const LEAF_SIZE: usize = 6;
 
 pub struct Crowd<'a> {
     pub objects: Cow<'a, [Object]>,
     /// Those that the camera may see.
     pub members: Vec<Member>,
-    pub hierarchy: Hierarchy,
-    /// Whether any member is part of a solid around the eye.
-    pub surrounds_eye: bool,
 }
 
 pub struct Member {
     pub object: u32,
     /// Over the whole shutter.
     pub bounds: Bounds,
+    pub extent: Extent,
     pub probed: Option<Arc<Probed>>,
     /// See [`tomales_hider::Subject::surrounds_eye`].
     pub surrounds_eye: bool,
+    in_solid: bool,
+}
+
+/// Members that are near each other.
+pub struct Group {
+    pub members: Vec<u32>,
+    pub bounds: Bounds,
+    /// The union of the members' own, which is far tighter than that of `bounds`.
+    pub extent: Extent,
+    centres: Bounds,
 }
 
 impl Member {
@@ -39,7 +49,17 @@ impl Member {
             return None;
         }
         let (bounds, probed) = bound_object(object, frame, workspace);
-        Some(Self { object: index as u32, bounds, probed, surrounds_eye: false })
+        let mut extent = frame.optics.lenient(f32::INFINITY).bound(&bounds);
+        extent.cells = extent.cells.intersection(&frame.cells(frame.window));
+        let in_solid = object.solid.is_some();
+        (in_solid || !extent.cells.is_empty()).then_some(Self {
+            object: index as u32,
+            bounds,
+            extent,
+            probed,
+            surrounds_eye: false,
+            in_solid,
+        })
     }
 }
 
@@ -52,27 +72,70 @@ impl<'a> Crowd<'a> {
         frame: &Frame,
     ) -> Self {
         let leaf_of = |member: &Member| {
-            objects[member.object as usize].solid.as_ref().map(|(solid, leaf)| (Arc::as_ptr(solid), *leaf))
+            let (solid, leaf) = member.in_solid.then(|| objects[member.object as usize].solid.as_ref())??;
+            Some((Arc::as_ptr(solid), *leaf))
         };
         let mut leaves: HashMap<(*const Solid, u32), Bounds> = HashMap::new();
         for (leaf, bounds) in members.iter().filter_map(|member| Some((leaf_of(member)?, member.bounds))) {
             leaves.entry(leaf).and_modify(|whole| *whole = whole.union(bounds)).or_insert(bounds);
         }
-        for member in &mut members {
-            member.surrounds_eye =
-                leaf_of(member).is_some_and(|leaf| surrounds_eye || holds_ray_starts(&leaves[&leaf], frame));
+        if !leaves.is_empty() {
+            members.retain_mut(|member| {
+                if leaf_of(member)
+                    .is_some_and(|leaf| surrounds_eye || holds_ray_starts(&leaves[&leaf], frame))
+                {
+                    let cells =
+                        frame.optics.lenient(f32::INFINITY).reaching(true).bound(&member.bounds).cells;
+                    let cells = cells.intersection(&frame.cells(frame.window));
+                    (member.surrounds_eye, member.extent) = (true, Extent { cells, nearest: UNHIDDEN });
+                }
+                !member.extent.cells.is_empty()
+            });
         }
-        members.retain(|member| {
-            member.surrounds_eye
-                || is_in_view(frame.optics.lenient(f32::INFINITY).bound(&member.bounds), frame)
-        });
-        let hierarchy = Hierarchy::new(members.len(), LEAF_SIZE, |member| members[member].bounds);
-        Self { surrounds_eye: members.iter().any(|member| member.surrounds_eye), objects, members, hierarchy }
+        Self { objects, members }
+    }
+
+    pub fn whole(&self) -> Group {
+        let mut whole = Group::EMPTY;
+        self.members.iter().zip(0..).for_each(|(member, index)| whole.add(index, member));
+        whole
+    }
+
+    /// Cuts a group through the middle of its longer sides; `None` if it is a leaf.
+    pub fn divide(&self, group: &Group) -> Option<impl Iterator<Item = Group>> {
+        if group.members.len() <= LEAF_SIZE {
+            return None;
+        }
+        let (middle, size) = (group.centres.centre(), group.centres.size());
+        let is_long: BVec3 = (2.0 * size).cmpge(glam::Vec3::splat(size.max_element()));
+        let sort = |part_of: &dyn Fn(usize, &Member) -> usize| {
+            let mut parts = [Group::EMPTY; 8];
+            for (place, &index) in group.members.iter().enumerate() {
+                let member = &self.members[index as usize];
+                parts[part_of(place, member) % 8].add(index, member);
+            }
+            parts
+        };
+        let mut parts =
+            sort(&|_, member| (member.bounds.centre().cmpgt(middle) & is_long).bitmask() as usize);
+        if parts.iter().any(|part| part.members.len() == group.members.len()) {
+            parts = sort(&|place, _| 4 * place / group.members.len());
+        }
+        Some(parts.into_iter().filter(|part| !part.members.is_empty()))
     }
 }
 
-fn is_in_view(extent: Extent, frame: &Frame) -> bool {
-    !extent.cells.intersection(&frame.cells(frame.window)).is_empty()
+impl Group {
+    const EMPTY: Self =
+        Self { members: Vec::new(), bounds: Bounds::EMPTY, extent: Extent::EMPTY, centres: Bounds::EMPTY };
+
+    #[inline]
+    fn add(&mut self, index: u32, member: &Member) {
+        self.members.push(index);
+        self.bounds = self.bounds.union(member.bounds);
+        self.extent = self.extent.union(member.extent);
+        self.centres = self.centres.including(member.bounds.centre());
+    }
 }
 
 /// Whether any ray may start inside a box, at the near plane.

@@ -3,9 +3,13 @@
 //! Above the samples stand the greatest depth of each tile of cells, and of the whole bucket. Depths
 //! only ever fall, so an old value is still safe, and a tile is looked at again only when that could
 //! hide something.
+//!
+//! Approximate culling passes over a tile's few deepest samples, as the opacity threshold of a
+//! hierarchical occlusion map does (Zhang et al. 1997).
 
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
+use smallvec::SmallVec;
 use tomales_math::Rect;
 
 use crate::bound::Extent;
@@ -18,6 +22,8 @@ const TILE: usize = 8;
 pub struct DepthPyramid {
     tiles: Vec<Tile>,
     across: usize,
+    /// How many samples of a tile may be open without counting.
+    ignored: usize,
     farthest: f32,
 }
 
@@ -28,7 +34,8 @@ struct Tile {
 }
 
 impl DepthPyramid {
-    pub fn clear(&mut self, points: &VisiblePoints) {
+    pub fn clear(&mut self, points: &VisiblePoints, threshold: f32) {
+        self.ignored = ((1.0 - threshold.clamp(0.5, 1.0)) * (TILE * TILE) as f32) as usize;
         self.across = points.cells.width().div_ceil(TILE);
         self.farthest = f32::INFINITY;
         self.tiles.clear();
@@ -66,6 +73,15 @@ fn tiles_over(cells: &Rect, points: &VisiblePoints) -> [std::ops::Range<usize>; 
     ]
 }
 
+/// The greatest depth of a tile but for `ignored` samples, or as many in proportion if the frame's edge cuts it.
+#[inline(never)]
+fn farthest_but<'a>(ignored: usize, lines: impl Iterator<Item = &'a [f32]>) -> f32 {
+    let mut depths: SmallVec<[f32; TILE * TILE]> =
+        lines.flatten().copied().filter(|&depth| depth > f32::NEG_INFINITY).collect();
+    let rank = ignored * depths.len() / (TILE * TILE);
+    *depths.select_nth_unstable_by(rank, |a, b| b.total_cmp(a)).1
+}
+
 #[simd]
 fn hides<S: Simd>(simd: S, pyramid: &mut DepthPyramid, extent: &Extent, points: &VisiblePoints) -> bool {
     let [columns, rows] = tiles_over(&extent.cells, points);
@@ -75,12 +91,18 @@ fn hides<S: Simd>(simd: S, pyramid: &mut DepthPyramid, extent: &Extent, points: 
         for column in columns.clone() {
             let tile = &mut pyramid.tiles[row * pyramid.across + column];
             if tile.farthest > extent.nearest && tile.touched {
-                let mut farthest = f32x8::splat(simd, f32::NEG_INFINITY);
-                for y in row * TILE..points.cells.height().min((row + 1) * TILE) {
-                    farthest = farthest
-                        .max(f32x8::from_slice(simd, &depths[y * points.stride + column * TILE..][..TILE]));
-                }
-                *tile = Tile { farthest: farthest.reduce_max(), touched: false };
+                let lines = (row * TILE..points.cells.height().min((row + 1) * TILE))
+                    .map(|y| &depths[y * points.stride + column * TILE..][..TILE]);
+                let farthest = if pyramid.ignored == 0 {
+                    let mut farthest = f32x8::splat(simd, f32::NEG_INFINITY);
+                    for line in lines {
+                        farthest = farthest.max(f32x8::from_slice(simd, line));
+                    }
+                    farthest.reduce_max()
+                } else {
+                    farthest_but(pyramid.ignored, lines)
+                };
+                *tile = Tile { farthest, touched: false };
                 fell = true;
             }
             if tile.farthest > extent.nearest {

@@ -53,14 +53,20 @@ impl<T> Schedule<T> {
         Some(self.claimed.fetch_add(1, Ordering::Relaxed)).filter(|&job| job < self.expiring.len())
     }
 
+    pub fn pixels(&self, job: usize) -> Rect {
+        let left = self.window.left + (job % self.jobs_across * self.run) as i32;
+        let top = self.window.top + (job / self.jobs_across) as i32 * self.bucket_size.y;
+        Rect { left, top, right: left + self.run as i32, bottom: top + self.bucket_size.y }
+            .intersection(&self.window)
+    }
+
     /// The pixels of each bucket of a job.
     pub fn buckets(&self, job: usize) -> impl Iterator<Item = Rect> {
-        let IVec2 { x: width, y: height } = self.bucket_size;
-        let start = self.window.left + (job % self.jobs_across * self.run) as i32;
-        let top = self.window.top + (job / self.jobs_across) as i32 * height;
-        let lefts = (start..self.window.right.min(start + self.run as i32)).step_by(width as usize);
-        lefts.map(move |left| {
-            Rect { left, top, right: left + width, bottom: top + height }.intersection(&self.window)
+        let (whole, width) = (self.pixels(job), self.bucket_size.x);
+        whole.columns().step_by(width as usize).map(move |left| Rect {
+            left,
+            right: whole.right.min(left + width),
+            ..whole
         })
     }
 

@@ -11,7 +11,7 @@ use crate::split::Tools;
 
 /// The results of shading, for each vertex of a grid.
 pub struct Shading {
-    pub colors: Vec<Vec3>,
+    pub colors: Vec<[f32; 3]>,
     /// Empty if the whole grid is opaque.
     pub opacities: Vec<Vec3>,
     /// A list for each float of the extra output variables.
@@ -25,7 +25,7 @@ pub fn shade(mut unshaded: Unshaded, grid: &Busted, caster: &Caster, tools: &mut
     let (material, needs) = (&subject.object.material, subject.object.material.needs());
     if !frame.wants_color && is_opaque(&subject.object) {
         return Shading {
-            colors: vec![Vec3::ZERO; count + unshaded.blends.len()],
+            colors: vec![[0.0; 3]; count + unshaded.blends.len()],
             opacities: Vec::new(),
             extras: Vec::new(),
         };
@@ -52,7 +52,7 @@ pub fn shade(mut unshaded: Unshaded, grid: &Busted, caster: &Caster, tools: &mut
         values
     };
     let shading = Shading {
-        colors: interleave(shaded.color, count, &blends),
+        colors: interleave(shaded.color, count, &blends).into_iter().map(Vec3::into).collect(),
         opacities: if is_opaque { Vec::new() } else { interleave(shaded.opacity, count, &blends) },
         extras: shaded.extras().map(extra).collect(),
     };

@@ -34,7 +34,7 @@ impl Sparse {
         follow_given_normals(sites, subject);
         let vertices = sites.len() + blends.len();
         let shading = Shading {
-            colors: vec![Vec3::ZERO; vertices],
+            colors: vec![[0.0; 3]; vertices],
             opacities: Vec::new(),
             extras: vec![vec![0.0; vertices]; frame.scene.film.extra_floats],
         };
@@ -67,10 +67,12 @@ impl Sparse {
         let batch = Chosen { all, chosen: &chosen, launch };
         let shaded = subject.object.material.shade(&batch, &messages.unwrap_or_default(), workspace);
         for (index, &point) in chosen.iter().enumerate() {
-            shading.colors[point] = Vec3::from(shaded.color.map(|plane| plane.at(index)));
+            shading.colors[point] = shaded.color.map(|plane| plane.at(index));
         }
         shading.colors.truncate(sites.len());
-        Blend::extend(blends, &mut shading.colors);
+        let mut colors: Vec<Vec3> = std::mem::take(&mut shading.colors).into_iter().map(Vec3::from).collect();
+        Blend::extend(blends, &mut colors);
+        shading.colors = colors.into_iter().map(Vec3::into).collect();
         for (values, plane) in shading.extras.iter_mut().zip(shaded.extras()) {
             chosen.iter().enumerate().for_each(|(index, &point)| values[point] = plane.at(index));
             values.truncate(sites.len());

@@ -1,6 +1,6 @@
 //! Split: one tree of ever smaller bounds for the whole frame, grown where buckets look.
 //!
-//! Its upper nodes are clusters of objects, the lower ones pieces of one object, and the leaves
+//! Its upper nodes are groups of objects, the lower ones pieces of one object, and the leaves
 //! grids. What a node grows into depends on the node alone, so it does not matter which bucket asks
 //! first. Growth is freed after the last bucket that it touches. No parallel work starts while a
 //! node is locked, since a stolen task could wait for the same node.
@@ -11,22 +11,32 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use rayon::prelude::*;
 use tomales_geometry::dice::{Piece, Refined, Scratch};
-use tomales_hider::{Displacer, Frame, Optics, Subject, expand, lock};
+use tomales_hider::{Displacer, Frame, Optics, Subject, expand, is_opaque, lock};
 use tomales_math::{Bounds, Rect, hash};
 use tomales_scene::{Content, Object};
 use tomales_shading::Workspace;
 
 use crate::bound::{Extent, Project, Sweep, UNHIDDEN};
 use crate::bust::{Busted, Room};
-use crate::crowd::{Crowd, Member};
+use crate::crowd::{Crowd, Group, Member};
 use crate::schedule::Schedule;
+use crate::sparse;
 use crate::statistics::{Counter, Stage, Tally};
 
 /// A node is culled by time and lens position too once blur makes its extent this many times larger.
 const LARGE_BLUR: f32 = 6.0;
 
+/// Which objects take part.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cast {
+    All,
+    /// Those that are sure to hide what is behind them.
+    Occluders,
+}
+
 pub struct Tree<'a> {
     frame: &'a Frame<'a>,
+    cast: Cast,
     pub root: Arc<Node<'a>>,
     pub schedule: Schedule<Arc<Node<'a>>>,
     memory: usize,
@@ -47,8 +57,8 @@ pub struct Node<'a> {
 }
 
 enum Source<'a> {
-    Cluster { crowd: Arc<Crowd<'a>>, index: u32, is_top: bool },
-    Procedural { crowd: Arc<Crowd<'a>>, member: u32 },
+    Group { crowd: Arc<Crowd<'a>>, group: Box<Group>, is_top: bool },
+    Member { crowd: Arc<Crowd<'a>>, member: u32 },
     Piece(Arc<Subject>, Piece),
 }
 
@@ -73,8 +83,9 @@ pub struct Tools {
 }
 
 impl<'a> Tree<'a> {
-    pub fn new(frame: &'a Frame<'a>, objects: &'a [Object], memory: usize, tally: &mut Tally) -> Self {
+    pub fn new(frame: &'a Frame<'a>, cast: Cast, memory: usize, tally: &mut Tally) -> Self {
         tally.enter(Stage::Bound);
+        let objects = &frame.scene.objects[..];
         let members =
             objects.par_iter().enumerate().map_init(Workspace::default, |workspace, (index, object)| {
                 Member::new(index, object, frame, workspace)
@@ -82,7 +93,7 @@ impl<'a> Tree<'a> {
         let crowd =
             Arc::new(Crowd::new(Cow::Borrowed(objects), members.flatten_iter().collect(), false, frame));
         let extent = Extent { cells: frame.cells(frame.window), nearest: UNHIDDEN };
-        let source = Source::Cluster { index: crowd.hierarchy.root(), crowd, is_top: true };
+        let source = Source::Group { group: Box::new(crowd.whole()), crowd, is_top: true };
         let root = Arc::new(Node {
             extent,
             sweep: None,
@@ -94,7 +105,7 @@ impl<'a> Tree<'a> {
         });
         tally.enter(Stage::Idle);
         let schedule = Schedule::new(frame, rayon::current_num_threads());
-        Self { frame, root, schedule, memory, kept: AtomicUsize::new(0) }
+        Self { frame, cast, root, schedule, memory, kept: AtomicUsize::new(0) }
     }
 
     /// Frees what no unfinished bucket needs, and returns the share of the frame that is done.
@@ -106,17 +117,17 @@ impl<'a> Tree<'a> {
         })
     }
 
-    /// What is below a node. It is kept if other buckets may want it, and memory allows.
+    /// What is below a node, and whether it is kept: it is if other buckets may want it, and memory allows.
     pub fn grow(
         &self,
         node: &Arc<Node<'a>>,
         bucket: &Rect,
         tools: &mut Tools,
         tally: &mut Tally,
-    ) -> Growth<'a> {
+    ) -> (Growth<'a>, bool) {
         let mut cell = lock(&node.growth);
         if let Some(growth) = &*cell {
-            return growth.clone();
+            return (growth.clone(), true);
         }
         tally.enter(Stage::Dice);
         let growth = self.refine(node, tools, tally);
@@ -128,7 +139,7 @@ impl<'a> Tree<'a> {
             *cell = Some(growth.clone());
             self.schedule.expire_after(cells, node.clone());
         }
-        growth
+        (growth, cell.is_some())
     }
 
     fn reserve(&self, bytes: usize) -> bool {
@@ -137,42 +148,69 @@ impl<'a> Tree<'a> {
     }
 
     fn refine(&self, node: &Node<'a>, tools: &mut Tools, tally: &mut Tally) -> Growth<'a> {
-        let children: Vec<Option<Node>> = match &node.source {
-            Source::Cluster { crowd, index, is_top } => match crowd.hierarchy.grandchildren(*index) {
-                Some(below) => below.map(|index| self.cluster(node, crowd, index, *is_top)).collect(),
-                None => {
-                    let members = crowd.hierarchy.members(*index).iter();
-                    members.map(|&member| self.member(node, crowd, member, *is_top)).collect()
-                }
+        match &node.source {
+            Source::Group { crowd, group, is_top } => match crowd.divide(group) {
+                Some(parts) => children(parts.map(|part| self.group(node, crowd, part, *is_top)), tally),
+                None => children(
+                    group.members.iter().map(|&member| self.member(node, crowd, member, *is_top)),
+                    tally,
+                ),
             },
-            Source::Procedural { crowd, member } => {
-                vec![self.expand(node, crowd, *member, &mut tools.workspace)]
+            Source::Member { crowd, member } => {
+                let member = &crowd.members[*member as usize];
+                let object = &crowd.objects[member.object as usize];
+                tally.count(Counter::Objects, 1);
+                if let Content::Procedural(_) = object.content {
+                    return children([self.expand(node, object, member, &mut tools.workspace)], tally);
+                }
+                let subject = Arc::new(self.subject(object, member));
+                let whole = subject.dicer.whole();
+                if subject.motion.is_still() {
+                    self.refine_piece(node, &subject, &whole, tools, tally)
+                } else {
+                    children([self.piece(node, &subject, whole, node.identity)], tally)
+                }
             }
-            Source::Piece(subject, piece) => {
-                let workspace = &mut tools.workspace;
-                let mut displacer = Displacer { frame: self.frame, subject, workspace, messages: None };
-                match subject.dicer.refine(piece, &mut displacer, &mut tools.dicing) {
-                    Refined::Split(pieces) => {
-                        let identities = (0..).map(|index| hash::combine(node.identity, index));
-                        let pieces = pieces.into_iter().zip(identities);
-                        pieces
-                            .map(|(piece, identity)| self.piece(node, subject, piece, node.rank, identity))
-                            .collect()
-                    }
-                    Refined::Diced(grid) => {
-                        tally.enter(Stage::Bust);
-                        tally.count(Counter::Grids, 1);
-                        tally.count(Counter::Micropolygons, grid.micropolygons.len());
-                        let messages = displacer.messages;
-                        let mut grid = Busted::new(*grid, messages, subject, node.identity, &mut tools.room);
-                        grid.extent = *node.diced_extent.get_or_init(|| grid.extent.within(node.extent));
-                        return Growth::Grid(Arc::new(grid));
-                    }
+            Source::Piece(subject, piece) => self.refine_piece(node, subject, piece, tools, tally),
+        }
+    }
+
+    fn refine_piece(
+        &self,
+        node: &Node<'a>,
+        subject: &Arc<Subject>,
+        piece: &Piece,
+        tools: &mut Tools,
+        tally: &mut Tally,
+    ) -> Growth<'a> {
+        let mut grid = if let Some(sheet) = piece.sheet() {
+            tally.count(Counter::Sheets, 1);
+            Busted::flat(sheet, subject, node.identity)
+        } else {
+            let workspace = &mut tools.workspace;
+            let mut displacer = Displacer { frame: self.frame, subject, workspace, messages: None };
+            match subject.dicer.refine(piece, &mut displacer, &mut tools.dicing) {
+                Refined::Split(pieces) if pieces.len() == 1 => {
+                    return self.refine_piece(node, subject, &pieces[0], tools, tally);
+                }
+                Refined::Split(pieces) => {
+                    let identities = (0..).map(|index| hash::combine(node.identity, index));
+                    let pieces = pieces.into_iter().zip(identities);
+                    return children(
+                        pieces.map(|(piece, identity)| self.piece(node, subject, piece, identity)),
+                        tally,
+                    );
+                }
+                Refined::Diced(grid) => {
+                    tally.enter(Stage::Bust);
+                    tally.count(Counter::Grids, 1);
+                    tally.count(Counter::Micropolygons, grid.micropolygons.len());
+                    Busted::new(*grid, displacer.messages, subject, node.identity, &mut tools.room)
                 }
             }
         };
-        tally.count(Counter::Splits, 1);
-        Growth::Children(children.into_iter().flatten().map(Arc::new).collect())
+        grid.extent = *node.diced_extent.get_or_init(|| grid.extent.within(node.extent));
+        Growth::Grid(Arc::new(grid))
     }
 
     /// A node for what is in the boxes `keys` at `times`, unless it is outside the frustum.
@@ -211,62 +249,86 @@ impl<'a> Tree<'a> {
         })
     }
 
-    fn cluster(&self, parent: &Node, crowd: &Arc<Crowd<'a>>, index: u32, is_top: bool) -> Option<Node<'a>> {
-        let surrounds_eye = crowd.surrounds_eye
-            && crowd
-                .hierarchy
-                .members(index)
-                .iter()
-                .any(|&member| crowd.members[member as usize].surrounds_eye);
-        let source = Source::Cluster { crowd: crowd.clone(), index, is_top };
-        self.child(parent, &[crowd.hierarchy.cluster(index).bounds], &[0.0], surrounds_eye, source)
+    /// A node for objects whose extent is known.
+    fn enclose(&self, parent: &Node, bounds: Bounds, extent: Extent, source: Source<'a>) -> Option<Node<'a>> {
+        let node = self.child(parent, &[bounds], &[0.0], extent.nearest == UNHIDDEN, source)?;
+        Some(Node { extent: node.extent.within(extent), ..node }).filter(|node| !node.extent.cells.is_empty())
+    }
+
+    fn group(&self, parent: &Node, crowd: &Arc<Crowd<'a>>, group: Group, is_top: bool) -> Option<Node<'a>> {
+        if let [member] = group.members[..] {
+            return self.member(parent, crowd, member, is_top);
+        }
+        let (bounds, extent) = (group.bounds, group.extent);
+        self.enclose(
+            parent,
+            bounds,
+            extent,
+            Source::Group { crowd: crowd.clone(), group: Box::new(group), is_top },
+        )
     }
 
     fn member(&self, parent: &Node, crowd: &Arc<Crowd<'a>>, index: u32, is_top: bool) -> Option<Node<'a>> {
         let member = &crowd.members[index as usize];
         let object = &crowd.objects[member.object as usize];
-        let rank = if is_top { member.object } else { parent.rank };
-        if let Content::Procedural(_) = object.content {
-            let source = Source::Procedural { crowd: crowd.clone(), member: index };
-            return Some(Node {
-                rank,
-                ..self.child(parent, &[member.bounds], &[0.0], member.surrounds_eye, source)?
-            });
+        let may_hide = || object.solid.is_none() && (object.content.shapes().is_empty() || is_opaque(object));
+        if self.cast == Cast::Occluders && !may_hide() {
+            return None;
         }
-        let subject = Subject::new(object, self.frame).with_displacement(member.probed.clone());
-        let subject = Arc::new(Subject {
-            surrounds_eye: member.surrounds_eye,
-            optics: subject.optics.reaching(member.surrounds_eye),
-            ..subject
-        });
-        self.piece(parent, &subject, subject.dicer.whole(), rank, object.identity)
+        let source = Source::Member { crowd: crowd.clone(), member: index };
+        Some(Node {
+            rank: if is_top { member.object } else { parent.rank },
+            identity: object.identity,
+            ..self.enclose(parent, member.bounds, member.extent, source)?
+        })
     }
 
-    fn piece(
-        &self,
-        parent: &Node,
-        subject: &Arc<Subject>,
-        piece: Piece,
-        rank: u32,
-        identity: u32,
-    ) -> Option<Node<'a>> {
+    fn subject(&self, object: &Object, member: &Member) -> Subject {
+        let frame = self.frame;
+        let mut subject = Subject::new(object, frame).with_displacement(member.probed.clone());
+        subject.surrounds_eye = member.surrounds_eye;
+        subject.optics = subject.optics.reaching(member.surrounds_eye);
+        // Sheets are painted straight over the samples, with no care for single hits.
+        subject.dicer.wants_sheets = subject.motion.is_still()
+            && frame.optics.lens_radius == 0.0
+            && frame.clipping_planes.is_empty()
+            && !frame.wants_midpoint
+            && frame.scene.film.extra_floats == 0
+            && object.presence == [0.0, 1.0]
+            && object.solid.is_none()
+            && !object.attributes.matte
+            && subject.trim().is_none()
+            && !sparse::suits(&subject, frame)
+            && is_opaque(object);
+        subject
+    }
+
+    fn piece(&self, parent: &Node, subject: &Arc<Subject>, piece: Piece, identity: u32) -> Option<Node<'a>> {
         let keys = subject.motion.carry_bounds(piece.bounds);
         let source = Source::Piece(subject.clone(), piece);
         Some(Node {
-            rank,
             identity,
             ..self.child(parent, &keys, &subject.motion.times, subject.surrounds_eye, source)?
         })
     }
 
-    fn expand(&self, node: &Node, crowd: &Crowd, member: u32, workspace: &mut Workspace) -> Option<Node<'a>> {
-        let member = &crowd.members[member as usize];
-        let object = &crowd.objects[member.object as usize];
+    fn expand(
+        &self,
+        node: &Node,
+        object: &Object,
+        member: &Member,
+        workspace: &mut Workspace,
+    ) -> Option<Node<'a>> {
         let objects = expand(object, self.frame);
         let members = objects.iter().enumerate();
         let members =
             members.filter_map(|(index, object)| Member::new(index, object, self.frame, workspace)).collect();
         let contents = Arc::new(Crowd::new(Cow::Owned(objects), members, member.surrounds_eye, self.frame));
-        self.cluster(node, &contents, contents.hierarchy.root(), false)
+        self.group(node, &contents, contents.whole(), false)
     }
+}
+
+fn children<'a>(nodes: impl IntoIterator<Item = Option<Node<'a>>>, tally: &mut Tally) -> Growth<'a> {
+    tally.count(Counter::Splits, 1);
+    Growth::Children(nodes.into_iter().flatten().map(Arc::new).collect())
 }

@@ -8,18 +8,26 @@ use tomales_hider::Statistics;
 pub enum Counter {
     Splits,
     Culled,
+    Objects,
+    Sheets,
     Grids,
     Micropolygons,
+    CulledMicropolygons,
+    UntestedMicropolygons,
     ShadedGrids,
     ShadedPoints,
     ListedPoints,
 }
 
-const COUNTERS: [&str; 7] = [
+const COUNTERS: [&str; 11] = [
     "splits",
     "bounds culled",
+    "objects opened",
+    "flat sheets",
     "grids",
     "micropolygons",
+    "micropolygons culled",
+    "micropolygons spared culling",
     "grids shaded",
     "points shaded",
     "listed visible points",
@@ -72,11 +80,11 @@ impl Tally {
         self.times.iter_mut().zip(other.times).for_each(|(sum, time)| *sum += time);
     }
 
-    pub fn into_statistics(self, notes: Vec<String>) -> Statistics {
+    pub fn into_statistics(self) -> Statistics {
         Statistics {
             counters: COUNTERS.into_iter().zip(self.counts).collect(),
             stages: STAGES.into_iter().zip(self.times).collect(),
-            notes,
+            notes: Vec::new(),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::physical::{Bxdf, Emission};
-use crate::{RayAttributes, Shared};
+use crate::{Lod, RayAttributes, Shared};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attributes {
@@ -25,6 +25,8 @@ pub struct Attributes {
     pub name: Option<Arc<str>>,
     pub visible_to_camera: bool,
     pub cull_backfacing: bool,
+    /// `None` unless the scene speaks of levels of detail.
+    pub lod: Option<Arc<Lod>>,
     /// Under the path hider every object has one: the scene's, or the equal of its surface shader.
     pub bxdf: Option<Shared<Bxdf>>,
     pub emission: Option<Shared<Emission>>,
@@ -47,6 +49,7 @@ impl Default for Attributes {
             name: None,
             visible_to_camera: true,
             cull_backfacing: true,
+            lod: None,
             bxdf: None,
             emission: None,
             rays: RayAttributes::default(),

@@ -51,6 +51,12 @@ impl Camera {
 
     /// The detail of a box, given by its corners: the raster area of what lies beyond the near plane.
     pub fn detail(&self, corners: &[DVec3; 8]) -> f32 {
+        let [low, high] = self.raster_bounds(corners);
+        (high - low).max(DVec2::ZERO).element_product() as f32
+    }
+
+    /// The least and greatest raster position of the part of a box that lies beyond the near plane.
+    pub fn raster_bounds(&self, corners: &[DVec3; 8]) -> [DVec2; 2] {
         let near = f64::from(self.near);
         let (mut low, mut high) = (DVec2::INFINITY, DVec2::NEG_INFINITY);
         for inside in corners.iter().filter(|corner| corner.z >= near) {
@@ -62,6 +68,6 @@ impl Camera {
                 (low, high) = (low.min(raster), high.max(raster));
             }
         }
-        (high - low).max(DVec2::ZERO).element_product() as f32
+        [low, high]
     }
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use tomales_shading::Printer;
 
-use crate::{Tracing, Tweaks, Viewpoint};
+use crate::{Switching, Tracing, Tweaks, Viewpoint};
 
 /// Size, crop, samples, shading rate and brightness leave alone a pass: a frame that only
 /// makes a shadow map, or that has one of the `pass_displays`.
@@ -26,6 +26,11 @@ pub struct Overrides {
     pub viewpoint: Option<Viewpoint>,
     /// If given, shaders' instances are labelled.
     pub tweaks: Option<Tweaks>,
+    /// Levels of detail for every mesh, and the error in pixels by which they are chosen. Either implies them.
+    pub lod: Option<Switching>,
+    pub lod_error: Option<f32>,
+    /// As `Option "limits" "occlusionthreshold"`.
+    pub occlusion_threshold: Option<f32>,
     pub seed: u32,
     /// As `Attribute "points" "type"`.
     pub point_style: Option<tomales_geometry::PointStyle>,

@@ -28,6 +28,8 @@ pub struct Scene {
     /// What the user says wins over what the scene says.
     pub tracing: Tracing,
     pub jitter: bool,
+    /// A tile counts as hidden once this share of its samples is. Below 1, that changes the picture.
+    pub occlusion_threshold: f32,
     pub bucket_size: Option<[u32; 2]>,
     /// The level of `Option "statistics" "endofframe"`; 0 asks for none.
     pub statistics: u32,
@@ -38,6 +40,8 @@ pub struct Scene {
     /// What all the materials of the frame share.
     pub linker: Arc<Linker>,
     pub objects: Vec<Object>,
+    /// False if no object is a procedural or has `Attribute "lod"`.
+    pub may_have_levels: bool,
     pub integrator: Integrator,
     /// Those of `Light` and, under the path hider, the equals of the light shaders.
     pub lights: Vec<Light>,

@@ -148,6 +148,7 @@ impl Dicer {
             (None, Form::Surface(_)) if count == 1 => {
                 self.over_keys(|key| self.face(key, 0).bound(&Domain::UNIT))
             }
+            (None, Form::Mesh(mesh)) if self.keys.len() == 1 => mesh.bounds().transformed(&self.to_camera),
             (None, _) => {
                 let elements =
                     |key: usize| (0..count).map(move |element| element_bounds(&self.keys[key], element));
@@ -211,6 +212,10 @@ impl Dicer {
             let face = self.face(0, index);
             let survey = self.survey(&Patch::whole(index), &face, shader, scratch);
             if let Some(panel) = survey.panel() {
+                if let Some(sheet) = self.sheet(&panel, &face) {
+                    pieces.push(sheet);
+                    continue;
+                }
                 let (points, bounds) = (panel.points(), self.face_bounds(index, &face, lean)(&Domain::UNIT));
                 packs[usize::from(survey.faces_eye)].add(panel, points, bounds, self, pieces);
             } else {

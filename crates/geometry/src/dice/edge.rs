@@ -4,7 +4,7 @@
 //! (DiagSplit, Fisher et al. 2009). Rates are powers of two, so halving a patch lands on a vertex
 //! of its edge, and patches stay rectangles in parameter space.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4, Vec4Swizzles};
 
 /// The most micropolygons along one side of a panel.
 pub const MOST_CELLS: f32 = 32.0;
@@ -56,11 +56,14 @@ pub struct Line {
 impl Line {
     /// The largest second difference, and the largest first difference.
     fn differences(&self) -> (f32, f32) {
-        let [a, b, c, d, e] = self.points;
-        let second = [(a + c) - 2.0 * b, (b + d) - 2.0 * c, (c + e) - 2.0 * d];
-        let longest =
-            |vectors: &[Vec3]| vectors.iter().map(|v| v.length_squared()).fold(0.0, f32::max).sqrt();
-        (longest(&second), longest(&[b - a, c - b, d - c, e - d]))
+        let (mut second, mut first) = (Vec4::ZERO, Vec4::ZERO);
+        for axis in 0..3 {
+            let [a, b, c, d, e] = [0, 1, 2, 3, 4].map(|probe| self.points[probe][axis]);
+            let (before, here) = (Vec4::new(a, b, c, d), Vec4::new(b, c, d, e));
+            let bend = (before.xyzz() + here.yzww()) - 2.0 * here.xyzz();
+            (second, first) = (second + bend * bend, first + (here - before) * (here - before));
+        }
+        (second.max_element().sqrt(), first.max_element().sqrt())
     }
 
     fn rounding(&self) -> f32 {
@@ -88,9 +91,12 @@ impl Line {
     }
 
     /// The micropolygons that the curve needs as a row or column of a panel: one a step on average,
-    /// and none much longer.
-    pub fn cells(&self) -> f32 {
-        self.lengths.iter().sum::<f32>().max(3.0 * self.longest()).max(self.turn() / GREATEST_TURN)
+    /// and none much longer. Its `turn` is asked for only if that could matter.
+    #[inline]
+    pub fn cells([a, b, c, d]: [f32; 4], turn: impl FnOnce() -> f32) -> f32 {
+        let cells = (a + b + c + d).max(3.0 * a.max(b).max(c.max(d)));
+        // A second difference is at most two first ones.
+        if cells * GREATEST_TURN >= 8.0 { cells } else { cells.max(turn() / GREATEST_TURN) }
     }
 
     /// The curve as an edge. A straight one goes by the length from `end_to_end`, as polygons' do.

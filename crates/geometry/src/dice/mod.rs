@@ -5,6 +5,7 @@
 //! ```text
 //! cluster --> clusters                          nearby faces, curves or points
 //!         --> patches --> patches --> grid      faces too large for one grid
+//!                     --> sheet                 flat parts, which need no micropolygons
 //!         --> strands --> strands --> grid      curves too large for one grid
 //!         --> panels  --> grid                  small faces or curves, many to a grid
 //!         --> facets  --> grid                  tiny flat triangles
@@ -24,6 +25,7 @@ mod panel;
 mod patch;
 mod ribbon;
 mod ruler;
+mod sheet;
 mod sites;
 mod spine;
 mod splats;
@@ -42,6 +44,7 @@ pub use self::displace::{Displace, Displacement};
 pub(crate) use self::facets::TRIANGLE_CORNERS;
 pub use self::grid::{Blend, Grid, Linear, Outline};
 pub use self::ruler::{Frustum, Ruler};
+pub use self::sheet::Sheet;
 pub use self::sites::{Axis, Sites};
 pub use self::spots::{Spot, Strike, bilinear_parameters};
 use self::{facets::Facet, panel::Panel, patch::Patch};
@@ -72,6 +75,8 @@ pub struct Dicer {
     pub wants_tangents: bool,
     /// Whether shading points need neighbours, for derivatives.
     pub wants_neighbours: bool,
+    /// Whether flat panels should come as pieces of their own, for [`Piece::sheet`].
+    pub wants_sheets: bool,
 }
 
 /// A part of a shape.
@@ -102,6 +107,7 @@ enum Part {
     Patch(Patch),
     Strand { segment: u32, domain: Domain },
     Panels(Vec<Panel>),
+    Sheet(Box<Sheet>),
     Ribbons(Vec<Panel>),
     Facets(Vec<Facet>),
     Spheres(Vec<u32>),
@@ -163,6 +169,7 @@ impl Dicer {
             displacement: None,
             wants_tangents: false,
             wants_neighbours: false,
+            wants_sheets: false,
         }
     }
 
@@ -192,12 +199,21 @@ impl Dicer {
             Part::Patch(patch) => self.split_patch(patch, shader, scratch),
             Part::Strand { segment, domain } => self.split_strand(*segment, domain),
             Part::Panels(panels) => return Refined::Diced(self.dice_panels(panels, shader, scratch)),
+            Part::Sheet(sheet) => {
+                return Refined::Diced(self.dice_panels(
+                    std::slice::from_ref(sheet.panel()),
+                    shader,
+                    scratch,
+                ));
+            }
             Part::Ribbons(panels) => return Refined::Diced(self.dice_ribbons(panels, shader, scratch)),
             Part::Spheres(spheres) => return Refined::Diced(self.dice_spheres(spheres, shader, scratch)),
             Part::Facets(facets) => return Refined::Diced(self.dice_facets(facets, scratch)),
         };
         match refined {
-            Refined::Split(pieces) if pieces.len() == 1 => self.refine(&pieces[0], shader, scratch),
+            Refined::Split(pieces) if pieces.len() == 1 && pieces[0].sheet().is_none() => {
+                self.refine(&pieces[0], shader, scratch)
+            }
             refined => refined,
         }
     }

@@ -66,12 +66,18 @@ struct Probes {
 
 impl Probes {
     /// Lines 0 to 4 are rows, and 5 to 9 are columns.
+    #[inline]
     fn line(&self, index: usize) -> Line {
         let (first, stride) = if index < 5 { (5 * index, 1) } else { (index - 5, 5) };
         Line {
-            points: std::array::from_fn(|step| self.points[first + step * stride]),
-            lengths: std::array::from_fn(|step| self.lengths[4 * index + step]),
+            points: [0, 1, 2, 3, 4].map(|step| self.points[first + step * stride]),
+            lengths: self.lengths(index),
         }
+    }
+
+    #[inline]
+    fn lengths(&self, index: usize) -> [f32; 4] {
+        self.lengths.as_chunks().0[index]
     }
 }
 
@@ -140,7 +146,10 @@ impl Dicer {
         let face = self.face(0, patch.face);
         let survey = self.survey(patch, &face, shader, scratch);
         match survey.panel() {
-            Some(panel) => Refined::Diced(self.dice_panels(&[panel], shader, scratch)),
+            Some(panel) => match self.sheet(&panel, &face) {
+                Some(sheet) => Refined::Split(vec![sheet]),
+                None => Refined::Diced(self.dice_panels(&[panel], shader, scratch)),
+            },
             None => {
                 let mut pieces = Vec::with_capacity(2);
                 self.halve(&survey, &face, &mut pieces);
@@ -206,9 +215,7 @@ impl Dicer {
         let near_eye = |point: &Vec3| {
             self.displacement.is_some_and(|d| self.ruler.perspective() && d.is_near_eye(*point))
         };
-        let displaced = points
-            .iter()
-            .any(near_eye)
+        let displaced = (self.displacement.is_some() && points.iter().any(near_eye))
             .then(|| self.displaced_probes(patch, face, &plain, last, shader, scratch));
         let probes_of = |line: usize| match &displaced {
             Some(displaced) if plain.line(line).points.iter().any(near_eye) => displaced,
@@ -227,9 +234,10 @@ impl Dicer {
         let mut cells = [0.0_f32; 2];
         let mut total = [0.0; 2];
         for index in 0..10 {
-            let line = probes_of(index).line(index);
-            cells[index / 5] = cells[index / 5].max(line.cells());
-            total[index / 5] += line.lengths.iter().sum::<f32>() / 5.0;
+            let probes = probes_of(index);
+            let turn = || if matches!(face, Face::Bilinear(_)) { 0.0 } else { probes.line(index).turn() };
+            cells[index / 5] = cells[index / 5].max(Line::cells(probes.lengths(index), turn));
+            total[index / 5] += probes.lengths(index).iter().sum::<f32>() / 5.0;
         }
         let normal = (points[13] - points[11]).cross(points[17] - points[7]);
         let sight = if self.ruler.perspective() { points[12] } else { Vec3::Z };

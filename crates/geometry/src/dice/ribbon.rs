@@ -117,7 +117,8 @@ impl Dicer {
             Line { points: std::array::from_fn(|i| points[i]), lengths: std::array::from_fn(|i| lengths[i]) };
         let across = lengths[4].max(lengths[5]).max(lengths[6]);
         // The outer rim of a bend is longer than its middle.
-        [across, line.cells() + 0.5 * across * line.turn()].map(|cells| cells.ceil().max(1.0))
+        [across, Line::cells(line.lengths, || line.turn()) + 0.5 * across * line.turn()]
+            .map(|cells| cells.ceil().max(1.0))
     }
 
     /// Parts at the same place along their curves are packed together, since they tend to be near.

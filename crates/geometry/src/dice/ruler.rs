@@ -100,6 +100,10 @@ impl Ruler {
         self.frustum.perspective
     }
 
+    pub(super) fn near(&self) -> f32 {
+        self.frustum.near
+    }
+
     /// The slope of the line of sight that is nearest to `point`, if there is just one.
     pub(super) fn sight_at(&self, point: Vec3) -> Vec2 {
         let Frustum { perspective, slopes: [low, high], lens_radius, .. } = self.frustum;

@@ -3,13 +3,16 @@
 mod blur;
 mod displacement;
 mod furnaces;
+mod levels;
 mod library;
 mod matrix;
 mod models;
+mod occlusion;
 mod paths;
 mod points;
 mod rays;
 mod repeatable;
+mod sheets;
 mod stage;
 mod stand_ins;
 mod visibility;

@@ -2,10 +2,11 @@
 //!
 //! Two searches share one [`hit`] test. [`scan`] takes each micropolygon to the samples in its
 //! bound. Under large blur those are too many, and [`descend`] takes each sample to the
-//! micropolygons that are in its way at its own time.
+//! micropolygons that are in its way at its own time. Opaque [`flat`] sheets need neither.
 
 mod batch;
 mod descend;
+mod flat;
 mod groups;
 mod hit;
 mod lanes;
@@ -16,16 +17,20 @@ mod splat;
 
 use glam::Vec3;
 use tomales_hider::{Frame, Pattern};
+use tomales_math::Rect;
 
 use self::descend::GridTree;
+use self::flat::Found;
+pub use self::flat::{Flat, strips};
 use self::groups::Groups;
 use self::hit::Test;
 use self::record::Recorder;
 use self::scan::Scanner;
-use self::screen::{Candidate, screen};
+use self::screen::Screen;
 use crate::bound::Sweep;
 use crate::bust::{Busted, Reach};
 use crate::shade::Shading;
+use crate::statistics::Tally;
 use crate::visible::VisiblePoints;
 
 #[derive(Default)]
@@ -34,7 +39,8 @@ pub struct Sampler {
     groups: Groups,
     tree: GridTree,
     scanner: Scanner,
-    candidates: Vec<Candidate>,
+    screen: Screen,
+    found: Box<Found>,
     poses: [Vec<Vec3>; 2],
     /// Empty, unless the question is which vertices the surviving samples would read.
     read: Vec<bool>,
@@ -67,10 +73,22 @@ impl Sampler {
     }
 
     /// Takes up a grid, and tells whether any of it may show.
-    pub fn screen(&mut self, grid: &Busted, points: &VisiblePoints) -> bool {
+    pub fn screen(&mut self, grid: &Busted, points: &VisiblePoints, tally: &mut Tally) -> bool {
         let Reach::Footprints(footprints) = &grid.reach else { return true };
-        screen(footprints, Test::new(grid).bias, points, &mut self.candidates);
-        !self.candidates.is_empty()
+        self.screen.run(footprints, Test::new(grid).bias, points, tally);
+        !self.screen.candidates.is_empty()
+    }
+
+    /// The samples that survive in one of a sheet's [`strips`], if any do.
+    pub fn find(
+        &mut self,
+        flat: &Flat,
+        strip: Rect,
+        points: &VisiblePoints,
+        frame: &Frame,
+    ) -> Option<&Found> {
+        self.pattern.make_slopes(points.cells, points.stride, frame);
+        flat.find(strip, &self.pattern, points, &mut self.found).then_some(&self.found)
     }
 
     /// For each vertex of the grid that was last screened, whether a sample that survives would read it.
@@ -114,8 +132,9 @@ impl Sampler {
                 [motion.pose(start, &grid.positions, first), motion.pose(end, &grid.positions, second)];
             let stretch = Stretch { grid, poses, times, test: Test::new(grid), is_blurred };
             match &grid.reach {
-                Reach::Footprints(_) => self.scanner.scan(&stretch, &self.candidates, &mut recorder),
+                Reach::Footprints(_) => self.scanner.scan(&stretch, &self.screen.candidates, &mut recorder),
                 Reach::Swept(_) => self.tree.descend(&stretch, &mut self.groups, &mut recorder),
+                Reach::Flat(_) => unreachable!("a sheet has no micropolygons to sample"),
             }
             .is_err()
         })

@@ -171,7 +171,8 @@ impl<'a> Recorder<'a> {
     #[inline(never)]
     fn blend_splat(&mut self, cell: usize, hit: Hit, reach: f32, shading: &Shading, vertex: usize) {
         let extras = (EXTRAS..).zip(shading.extras.iter().map(|values| values[vertex]));
-        let values = shading.colors[vertex].extend(1.0).to_array().into_iter().enumerate().chain(extras);
+        let values =
+            Vec3A::from(shading.colors[vertex]).extend(1.0).to_array().into_iter().enumerate().chain(extras);
         dispatch!(Level::new(), simd => {
             let (found, depth) = (Lanes::from_fn(simd, |lane| lane as f32).simd_eq(0.0), Lanes::splat(simd, hit.depth));
             let hits = Hits { found, depth, weights: hit.weights.map(|weight| Lanes::splat(simd, weight)) };

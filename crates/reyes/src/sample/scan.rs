@@ -214,7 +214,7 @@ fn hits_at<S: Simd, const BLUR: bool>(
 
 /// The planes up to depth, with one length so that one check of bounds serves all.
 #[inline(always)]
-fn planes(planes: &mut [f32], size: usize) -> [&mut [f32]; DEPTH + 1] {
+pub fn planes(planes: &mut [f32], size: usize) -> [&mut [f32]; DEPTH + 1] {
     let (red, rest) = planes.split_at_mut(size);
     let (green, rest) = rest.split_at_mut(size);
     let (blue, rest) = rest.split_at_mut(size);

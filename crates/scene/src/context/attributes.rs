@@ -11,7 +11,7 @@ use super::{Context, Outcome, choose, require};
 use crate::ShadowOpacity::{self, Opaque, Primitive, Shader};
 use crate::ri::{Origin, Parameter, Request, Value};
 use crate::transform::mirrors;
-use crate::{Attributes, DisplacementBound};
+use crate::{Attributes, DisplacementBound, Selection, Switching};
 
 /// The attributes that have an effect.
 const KNOWN: &[&str] = &[
@@ -38,6 +38,13 @@ const KNOWN: &[&str] = &[
     "trace:displacements",
     "grouping:membership",
     "cull:backfacing",
+    "lod:switch",
+    "lod:error",
+    "lod:area",
+    "lod:visiblearea",
+    "lod:range",
+    "lod:hysteresis",
+    "lod:fade",
     "trimcurve:sense",
     "points:type",
     "points:merge",
@@ -194,6 +201,7 @@ impl Context<'_> {
             ("points", "scale") => {
                 Arc::make_mut(&mut self.state.modelling).points.scale = Some(number()?.abs())
             }
+            ("lod", _) => self.set_lod(name, value)?,
             ("trimcurve", "sense") => {
                 let senses = [("inside", TrimSense::Inside), ("outside", TrimSense::Outside)];
                 Arc::make_mut(&mut self.state.modelling).trim_sense = choose("trim sense", text()?, &senses)?;
@@ -204,6 +212,41 @@ impl Context<'_> {
         let name = format!("{category}:{name}");
         self.state.settings.set(&name, parameter.value);
         self.check_spelling("attribute", &name, KNOWN)
+    }
+
+    /// Any of these attributes turns levels of detail on, unless `switch` has turned them off.
+    fn set_lod(&mut self, name: &str, value: &Value) -> Outcome {
+        let needs = |what: &str| Diagnostic::error(format!("the attribute `lod:{name}` needs {what}"));
+        let positive =
+            || value.float().filter(|&number| number > 0.0).ok_or_else(|| needs("a positive number"));
+        let mut lod = self.state.attributes.lod.as_deref().copied().unwrap_or_default();
+        match name {
+            "switch" => {
+                lod.switching =
+                    choose("switch", value.text().ok_or_else(|| needs("a string"))?, &Switching::NAMES)?
+            }
+            "error" => lod.selection = Selection::Error(positive()?),
+            "area" => lod.selection = Selection::Area(positive()?),
+            "visiblearea" => lod.selection = Selection::VisibleArea(positive()?),
+            "range" => lod.selection = Selection::Range(positive()?),
+            "hysteresis" => {
+                lod.hysteresis = value
+                    .float()
+                    .filter(|&levels| levels >= 0.0)
+                    .ok_or_else(|| needs("a number of levels"))?
+            }
+            "fade" => {
+                let sizes = value
+                    .floats()
+                    .first_chunk()
+                    .copied()
+                    .filter(|&[gone, whole]| 0.0 <= gone && gone < whole);
+                lod.fade = sizes.ok_or_else(|| needs("two rising sizes in pixels"))?
+            }
+            _ => return Ok(()),
+        }
+        self.attributes().lod = Some(Arc::new(lod));
+        Ok(())
     }
 
     /// Each object measures the unit of the bound's space for itself.

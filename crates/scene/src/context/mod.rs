@@ -93,6 +93,7 @@ pub struct Context<'a> {
     lineage: Lineage,
     recent_material: Option<RecentMaterial>,
     objects: Vec<Object>,
+    may_have_levels: bool,
     lights: Lights,
 }
 
@@ -206,6 +207,7 @@ impl<'a> Context<'a> {
             lineage: Lineage::default(),
             recent_material: None,
             objects: Vec::new(),
+            may_have_levels: false,
             lights: Lights::default(),
         }
     }

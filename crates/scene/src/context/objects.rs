@@ -112,6 +112,7 @@ impl Context<'_> {
             self.make_physical()?;
         }
         let attributes = self.attributes_at(&placement)?;
+        self.may_have_levels |= attributes.lod.is_some() || matches!(content, Content::Procedural(_));
         let mut object = Object {
             identity,
             reversed: self.state.inside_out != mirrors(&placement.to_camera),

@@ -28,6 +28,7 @@ const KNOWN: &[&str] = &[
     "searchpath:resource",
     "searchpath:home",
     "limits:bucketsize",
+    "limits:occlusionthreshold",
     "limits:texturememory",
     "display:srgb",
     "shadow:bias",
@@ -50,6 +51,7 @@ pub struct Options {
     pub regular_samples: bool,
     pub depth_filter: DepthFilter,
     pub bucket_size: Option<[u32; 2]>,
+    pub occlusion_threshold: Option<f32>,
     pub texture_memory: Option<usize>,
     pub statistics: u32,
     /// The colour of each sample, if `ColorSamples` has replaced red, green and blue.
@@ -160,6 +162,10 @@ impl Context<'_> {
                 let width = value.float().ok_or_else(|| needs("two numbers"))?;
                 let size = [width, value.floats().get(1).copied().unwrap_or(width)];
                 options.bucket_size = Some(size.map(|side| side.clamp(1.0, LARGEST_BUCKET) as u32));
+            }
+            ("limits", "occlusionthreshold") => {
+                let share = value.float().filter(|share| (0.5..=1.0).contains(share));
+                options.occlusion_threshold = Some(share.ok_or_else(|| needs("a number from 0.5 to 1"))?);
             }
             ("limits", "texturememory") => {
                 let kilobytes = value.float().ok_or_else(|| needs("a number of kilobytes"))?;

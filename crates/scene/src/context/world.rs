@@ -148,6 +148,12 @@ impl Context<'_> {
             shutter: stage.shutter,
             tracing: self.tracing(),
             jitter: !options.regular_samples,
+            occlusion_threshold: self
+                .session
+                .overrides
+                .occlusion_threshold
+                .or(options.occlusion_threshold)
+                .unwrap_or(1.0),
             bucket_size: options.bucket_size,
             statistics: options.statistics,
             texture_folders: self.texture_folders(&Nowhere),
@@ -155,6 +161,7 @@ impl Context<'_> {
             linker: stage.linker.clone(),
             integrator,
             lights,
+            may_have_levels: std::mem::take(&mut self.may_have_levels),
             objects: std::mem::take(&mut self.objects),
         })
     }
