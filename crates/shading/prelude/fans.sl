@@ -19,8 +19,10 @@ float __hidden(float x);
 point __position();
 /* Of the ray that found that point: four depths, its kind and its label. */
 matrix __ray();
-/* The way to the light in hand, and its distance. */
+/* The way to the light in hand, and whether that is only a direction. */
 matrix __light();
+/* A unit direction and its length, which is 0 unless there is a ray. */
+matrix __aim(vector way; point from);
 vector __scatter(vector axis; float angle, by_cosine, seed, index, count);
 color __transmission(matrix fan);
 matrix __occlusion(matrix fan);
@@ -32,17 +34,16 @@ matrix __cross_volumes(point from; vector way; color seen, opacity);
 matrix __fan(float kind; point from; vector way; float angle, by_cosine, samples, maxdist, weight, bias;
              string subset, label)
 {
-    /* Shaders write 1e30 for "far away", whose square no float can hold. */
-    vector axis = normalize(way * (1 / max(abs(way[0]), abs(way[1]), abs(way[2]))));
+    matrix axis = __aim(way, from);
     float seed = 0;
     if (angle > 0)
         seed = random();
-    return (from[0], from[1], from[2], axis[0], axis[1], axis[2], angle, by_cosine, max(floor(samples), 1), seed,
-            maxdist, weight, kind, bias, __number(subset), __number(label));
+    return (from[0], from[1], from[2], axis[0], axis[1], axis[2], angle, by_cosine, clamp(floor(samples), 1, 65536), seed,
+            axis[3] > 0 ? maxdist : 0, weight, kind, bias, __number(subset), __number(label));
 }
 
 /* How often a loop over the rays of a fan runs. A long one is not worth unrolling. */
-float __count(float samples) { return samples > 4 ? __hidden(floor(samples)) : max(floor(samples), 1); }
+float __count(float samples) { return samples > 4 ? __hidden(samples) : samples; }
 
 /* One ray of a fan, as a fan of its own. */
 matrix __single(matrix fan; float index)
@@ -90,7 +91,8 @@ color __traced_environment(vector way; float angle, samples, maxdist, weight, bi
 
 color __traced_shadow(point from; float angle, samples, maxdist, weight, bias; string subset, label)
 {
-    matrix way = __light();
-    return 1 - __transmission(__fan(TRANSMISSION, from, TRIPLE(way, 0), angle, 0, samples, min(way[3], maxdist),
+    matrix lamp = __light(), way = __aim(TRIPLE(lamp, 0), from);
+    float far = lamp[3] ? maxdist : min(way[3], maxdist);
+    return 1 - __transmission(__fan(TRANSMISSION, from, TRIPLE(lamp, 0), angle, 0, samples, far,
                                     weight, bias > 0 ? bias : -1, subset, label));
 }

@@ -23,15 +23,11 @@ color trace(point from; vector way; output float reach)
     return TRIPLE(found, 4);
 }
 
-/* A single ray starts at the end that is nearer to the shaded point, where the tracer knows the surface.
- * It stops just short of the other end, which may lie on a surface too. */
 #define TRANSMIT(F) \
     color F(point from, to; ...named float samples = 1, blur = 0, samplecone = blur, bias = -1; RAY_SETTINGS) { \
-        vector first = from - __position(), second = to - __position(); \
-        float turn = samplecone <= 0 && maxdist >= NEVER && second . second < first . first; \
-        vector way = turn ? from - to : to - from; \
-        return __transmission(__fan(TRANSMISSION, turn ? to : from, way, samplecone, 0, samples, \
-                                    min(0.9999 * length(way), maxdist), weight, bias, subset, label)); \
+        matrix way = __aim(to - from, from); \
+        return __transmission(__fan(TRANSMISSION, from, to - from, samplecone, 0, samples, min(way[3], maxdist), \
+                                    weight, bias, subset, label)); \
     }
 TRANSMIT(transmission) TRANSMIT(visibility)
 
@@ -189,32 +185,21 @@ float rayinfo(string name; output vector answer)
     return name == "origin" || name == "direction";
 }
 
-/* BMRT's ray server, in world space. The widespread header `rayserver.h` turns `trace`, `visibility`,
+/* BMRT's ray server, which takes rays in world space. The widespread header `rayserver.h` turns `trace`, `visibility`,
  * `rayhittest` and `fulltrace` into these for every other renderer. */
 #define HERE(p) transform("world", "current", p)
 #define WAY(d) vtransform("world", "current", d)
 color rayserver(point from; vector way) { return color trace(HERE(from), WAY(way)); }
 color rayserver(point from, to) { return visibility(HERE(from), HERE(to)); }
 color rayserver_indirect(point p; normal n) { return indirectdiffuse(HERE(p), WAY(n)); }
-
 float rayserver(point from; vector way; output point hit; output normal n)
 {
-    float reach = rayhittest(HERE(from), WAY(way), hit, n);
-    if (reach < NEVER) {
-        hit = transform("world", hit);
-        n = ntransform("world", n);
-    }
-    return reach;
+    return rayhittest(HERE(from), WAY(way), hit, n);
 }
-
 float rayserver(point from; vector way; output color seen; output float reach; output point hit; output normal n;
                 output point last_from; output vector last_way)
 {
-    rayserver(from, way, hit, n);
-    fulltrace(HERE(from), WAY(way), seen, reach);
-    last_from = from;
-    last_way = way;
-    return reach;
+    return fulltrace(HERE(from), WAY(way), seen, reach, hit, n, last_from, last_way);
 }
 
 #define NO_CLOUDS(what) __failure(what " needs point clouds, which are not supported")

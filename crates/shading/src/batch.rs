@@ -93,6 +93,7 @@ pub enum Plane<'a> {
 }
 
 impl Plane<'_> {
+    #[inline(always)]
     pub fn at(self, point: usize) -> f32 {
         match self {
             Self::Uniform(value) => value,

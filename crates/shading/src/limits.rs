@@ -23,8 +23,6 @@ pub const REGISTERS: usize = 32_768;
 /// Passes through loops while one batch is shaded. Costly passes count as several: again for each
 /// 100 instructions, each point of a string operation and each 32 points of a look-up.
 pub const LOOP_ITERATIONS: usize = 1_000_000;
-/// Rays in one point's fan; more are not cast.
-pub const RAY_SAMPLES: usize = 65_536;
 /// Bytes in one string that a shader makes.
 pub const STRING_BYTES: usize = 16_384;
 /// Bytes in all the distinct strings that the shaders of a frame make.

@@ -26,7 +26,7 @@ pub struct Rays<'a> {
     pub kind: RayKind,
     /// The point of the batch that each ray belongs to; they never decrease.
     pub points: &'a [u32],
-    /// Most often the point's `P`, but a shader may start a ray anywhere.
+    /// Most often the point's `P`, but a shader may start a ray anywhere, and a shadow ray may end there.
     pub origins: &'a [Vec3],
     /// Of unit length.
     pub directions: &'a [Vec3],

@@ -70,7 +70,10 @@ impl Checker<'_> {
 
     /// The functions called `name`: the file's own, latest first, and then the built-in ones.
     pub(super) fn overloads(&self, name: &str, span: Span) -> Result<Vec<FunctionId>, Fault> {
-        let own = self.scopes.iter().rev().filter_map(|scope| scope.functions.get(name));
+        // BMRT's `rayserver.h` defines these as 0, for renderers that shade no hits themselves.
+        const KEPT: [&str; 2] = ["raylevel", "isshadowray"];
+        let is_kept = KEPT.contains(&name) && self.prelude.scope.functions.contains_key(name);
+        let own = self.scopes.iter().rev().filter_map(|scope| scope.functions.get(name)).filter(|_| !is_kept);
         let own = own.flat_map(|functions| functions.iter().rev()).take(limits::ALTERNATIVES + 1);
         let all: Vec<_> =
             own.chain(self.prelude.scope.functions.get(name).into_iter().flatten()).copied().collect();

@@ -20,6 +20,7 @@ impl Lowering<'_> {
             "__position" => self.input(Input::P, 3),
             "__ray" => self.ray_facts(),
             "__light" => self.way_to_light(),
+            "__aim" => self.graph.apply(Operation::Lane(Lane::Aim), all, 4),
             "__scatter" => self.graph.apply(Operation::Lane(Lane::Scatter), all, 3),
             "__transmission" => self.cast(Query::Transmission, all, 3),
             "__occlusion" => self.cast(Query::Occlusion, all, 4),
@@ -45,13 +46,17 @@ impl Lowering<'_> {
 
     /// In a light that has run, dims `Cl` by what lies between it and the points of `lit`.
     pub(super) fn shadow_light(&mut self, position: &[Id], lit: Id) {
-        let way = self.way_to_light();
+        let light = self.way_to_light();
+        let way = self.graph.apply(Operation::Lane(Lane::Aim), &[&light[..3], position].concat(), 4);
+        let (is_distant, is_ray) = (self.graph.truth(light[3]), self.graph.truth(way[3]));
+        let (is_endless, endless) = (self.graph.and(is_distant, is_ray), self.graph.constant(f32::INFINITY));
+        let far = self.graph.select(is_endless, endless, way[3]);
         let kind = RAY_KINDS.iter().position(|kind| *kind == RayKind::Transmission).unwrap_or(0);
         let mut fan = [Id::ZERO; fan::MASK];
         fan[fan::ORIGIN..][..3].copy_from_slice(position);
-        fan[fan::AXIS..][..3].copy_from_slice(&self.graph.normalize(&way[..3]));
+        fan[fan::AXIS..][..3].copy_from_slice(&way[..3]);
         let [weight, kind] = [-1.0, kind as f32].map(|number| self.graph.constant(number));
-        (fan[fan::FAR], fan[fan::WEIGHT], fan[fan::KIND], fan[fan::BIAS]) = (way[3], weight, kind, weight);
+        (fan[fan::FAR], fan[fan::WEIGHT], fan[fan::KIND], fan[fan::BIAS]) = (far, weight, kind, weight);
         let mask = std::mem::replace(&mut self.state.mask, lit);
         let passed = self.cast(Query::Transmission, &fan, 3);
         self.state.mask = mask;
@@ -59,10 +64,8 @@ impl Lowering<'_> {
         self.set_global(Global::Cl, &color);
     }
 
-    /// The direction of the light in hand, and how far a shadow ray to it goes.
+    /// The way to the light in hand, and then 1 if that is only a direction.
     fn way_to_light(&mut self) -> Ids {
-        /// A ray ends just short of the light, which may lie on a surface.
-        const SHORT: f32 = 0.9999;
         let mut way = self.global(Global::L);
         let is_distant = match (self.activation.emission, self.current_light) {
             (Some(emission), _) => {
@@ -72,11 +75,7 @@ impl Lowering<'_> {
             (None, Some(light)) => self.shining[light].distant,
             (None, None) => Id::FALSE,
         };
-        let [short, endless] = [SHORT, f32::INFINITY].map(|number| self.graph.constant(number));
-        let square = self.graph.dot(&way, &way);
-        let length = self.graph.lane(Lane::Sqrt, &[square]);
-        let length = self.graph.lane(Lane::Multiply, &[length, short]);
-        way.push(self.graph.select(is_distant, endless, length));
+        way.push(self.graph.indicator(is_distant));
         way
     }
 

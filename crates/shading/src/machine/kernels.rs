@@ -162,6 +162,18 @@ fn normalize<S: Simd>([x, y, z]: [f32x16<S>; 3]) -> [f32x16<S>; 3] {
     [x * scale, y * scale, z * scale]
 }
 
+/// Shaders write 1e30 for "far away", whose square no float can hold, so the direction is scaled first.
+#[inline(always)]
+fn aim<S: Simd>([x, y, z, a, b, c]: [f32x16<S>; 6]) -> [f32x16<S>; 4] {
+    let (size, one) = (x.abs().max(y.abs()).max(z.abs()), f32x16::splat(x.simd, 1.0));
+    let shrink = one / size;
+    let [x, y, z] = [x * shrink, y * shrink, z * shrink];
+    let length = x.mul_add(x, y.mul_add(y, z * z)).sqrt();
+    let is_ray = length.simd_gt(0.5) & (a + b + c + length).abs().simd_le(f32::MAX);
+    let scale = one / length;
+    [x * scale, y * scale, z * scale, is_ray.select(size * length, f32x16::splat(x.simd, 0.0))]
+}
+
 /// Cheap operations are inlined here, so that a small batch pays little for each.
 #[inline(always)]
 fn apply<S: Simd>(simd: S, lane: Lane, mut call: Call<'_>) {
@@ -197,6 +209,11 @@ fn apply<S: Simd>(simd: S, lane: Lane, mut call: Call<'_>) {
             simd,
             #[inline(always)]
             |vector| normalize(vector),
+        ),
+        Lane::Aim => call.map(
+            simd,
+            #[inline(always)]
+            |ray| aim(ray),
         ),
         Lane::Copy => each!(|a| a),
         Lane::Choose if call.inputs.len() > MOST_COMPARED => gather(call),

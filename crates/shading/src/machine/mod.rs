@@ -74,8 +74,8 @@ impl Run<'_> {
                     self.look_up(*map, opened, inputs, outputs, workspace);
                     iterations += workspace.registers.points() / 32;
                 }
-                Action::Cast(query) => {
-                    self.cast(*query, inputs, outputs, workspace);
+                Action::Cast(query, unused) => {
+                    self.cast((*query, *unused), inputs, outputs, workspace);
                     iterations += workspace.registers.points() / 32;
                 }
                 Action::Emit(emitter) => emit(&program.tables.emitters[*emitter], inputs, outputs, workspace),

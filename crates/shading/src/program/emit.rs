@@ -30,7 +30,7 @@ pub fn compile(graph: &Graph<'_>, results: &[Id], effects: &[Id]) -> Program {
     let live =
         || demands.iter().enumerate().filter_map(|(index, demand)| Some((Id::new(index), demand.as_ref()?)));
 
-    let mut emitter = Emitter { nodes: &nodes, ..Emitter::default() };
+    let mut emitter = Emitter { nodes: &nodes, uses: &uses, ..Emitter::default() };
     let mut presets = Vec::new();
     let mut work = Vec::new();
     for (id, demand) in live() {
@@ -60,6 +60,7 @@ pub fn compile(graph: &Graph<'_>, results: &[Id], effects: &[Id]) -> Program {
 #[derive(Default)]
 struct Emitter<'a> {
     nodes: &'a [Node],
+    uses: &'a [u32],
     program: Program,
     /// The conditions in force, and the guard that set them.
     guard: (Demand, Option<usize>),
@@ -133,7 +134,10 @@ impl Emitter<'_> {
             Operation::Lane(lane) => Action::Lane(lane),
             Operation::Service(service) => Action::Service(service),
             Operation::Lookup(map) => Action::Lookup(map, OnceLock::new()),
-            Operation::Cast(query) => Action::Cast(query),
+            Operation::Cast(query) => {
+                let unused = (1..16.min(*results)).filter(|part| self.uses[id.index() + part] == 0);
+                Action::Cast(query, unused.map(|part| 1 << part).sum())
+            }
             Operation::Emit(emitter) => Action::Emit(emitter),
             Operation::Differentiate(axis) => {
                 self.program.uses.differentiates = true;

@@ -37,7 +37,8 @@ pub enum Action {
     Service(Service),
     /// With the first texture that it opened, by the number of its name.
     Lookup(Map, OnceLock<(u32, Option<Arc<Texture>>)>),
-    Cast(Query),
+    /// With a bit for each of its first results that nothing reads.
+    Cast(Query, u16),
     Emit(usize),
     /// Until the next guard, work only on blocks with a point where all the input masks hold
     /// (or, by a bit of `negated`, do not hold). If there is none, go on at `end`.

@@ -55,6 +55,9 @@ pub enum Lane {
     /// The coordinates, and then their periods.
     PeriodicNoise(u8),
     CellNoise(u8),
+    /// A direction of any size and an origin, to the unit direction and its length. The length is 0
+    /// unless they make a ray.
+    Aim,
     /// A direction in a cone: a unit axis, an angle, whether by cosine, a seed, an index and a count.
     Scatter,
 }
@@ -108,16 +111,16 @@ pub enum Map {
     Shadow,
 }
 
-/// What a fan of rays finds out. Each names its results.
+/// What a fan of rays finds out. Each names its results, which are means over the rays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Query {
-    /// The mean colour that passes.
+    /// The colour that passes.
     Transmission,
-    /// The share of rays that hit, and the sum of the directions of the others.
+    /// The share of rays that hit, and the direction of the others.
     Occlusion,
     /// The distance and the normal of one ray's hit.
     Probe,
-    /// As for `Occlusion`, and then the mean colour, the mean opacity and the least distance.
+    /// As for `Occlusion`, and then the colour, the opacity and the distance.
     Radiance,
     /// The distance of one ray's hit, and then the values of a list in [`super::Tables::wanted`].
     Gather(usize),
@@ -133,6 +136,7 @@ pub mod fan {
     /// 0 for one ray along the axis, which stands for the whole cone.
     pub const SAMPLES: usize = 8;
     pub const SEED: usize = 9;
+    /// No ray is cast unless it is positive.
     pub const FAR: usize = 10;
     /// Replaces [`SHARE`] unless it is negative.
     pub const WEIGHT: usize = 11;
@@ -180,7 +184,9 @@ impl Operation {
     /// Rough running time, in additions.
     pub fn cost(self) -> usize {
         match self {
-            Self::Lane(Lane::Normalize | Lane::Smoothstep | Lane::Choose | Lane::Dot | Lane::Random) => 3,
+            Self::Lane(
+                Lane::Normalize | Lane::Aim | Lane::Smoothstep | Lane::Choose | Lane::Dot | Lane::Random,
+            ) => 3,
             Self::Lane(Lane::Sin | Lane::Cos | Lane::Exp | Lane::Log | Lane::Atan2 | Lane::CellNoise(_)) => 6,
             Self::Lane(Lane::Pow) => 12,
             Self::Lane(Lane::Scatter) | Self::Cast(_) | Self::Emit(_) => 30,

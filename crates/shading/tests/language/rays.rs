@@ -13,7 +13,6 @@ use crate::support::{SQUARE, Stage, instance, look};
 struct Cast {
     kind: RayKind,
     point: usize,
-    origin: Vec3,
     direction: Vec3,
     far: f32,
     weight: f32,
@@ -39,15 +38,7 @@ impl Room {
             assert!((direction.length() - 1.0).abs() < 1e-5);
             let (point, weight) = (rays.points[ray] as usize, rays.weights[ray]);
             let settings = (rays.bias, rays.subset.into(), rays.label.into());
-            self.casts.borrow_mut().push(Cast {
-                kind: rays.kind,
-                point,
-                origin,
-                direction,
-                far,
-                weight,
-                settings,
-            });
+            self.casts.borrow_mut().push(Cast { kind: rays.kind, point, direction, far, weight, settings });
             let distance = (2.0 - origin.x) / direction.x;
             (distance > 0.0 && distance < far.min(1e30)).then_some((ray, distance))
         };
@@ -167,7 +158,18 @@ fn single_rays_find_colours_distances_and_normals() {
     });
     let casts =
         check(surface("Ci = transmission(P + 5 * X, P) + visibility(P, P + X / 2);"), 0.0, |_, _| TINT + 1.0);
-    assert!(casts.iter().all(|cast| cast.origin.x <= 1.0 && cast.kind == RayKind::Transmission));
+    assert!(casts.iter().all(|cast| cast.kind == RayKind::Transmission));
+}
+
+#[test]
+fn what_is_no_ray_is_not_cast() {
+    let body = r#"float huge = 1 / (u - u), no = huge - huge;
+        Ci = trace(P, X * no) + trace(P + huge, X) + trace(P, (1, huge, 0)) + trace(P, X, "maxdist", no)
+           + occlusion(P, N * 0, 8) + 1 - transmission(P, P);
+        gather("", P, (no, 0, 1), 1, no) Ci += 1;"#;
+    assert!(check(surface(body), 0.0, |_, _| Vec3::ZERO).is_empty());
+    let body = r#"Ci = trace(P, X, "samplecone", u < 0.25 ? 0.1 : 0, "samples", v < 0.1 ? 3000 : -1);"#;
+    assert_eq!(check(surface(body), 1e-4, |_, _| WALL).len(), 3 * 3000 + 52);
 }
 
 #[test]
@@ -326,6 +328,9 @@ fn shaders_know_the_ray_that_found_them() {
     let look = Look { atmosphere: Some(instance("volume air() { Ci += 10; }", &[])), ..surface(body) };
     assert_eq!(Room { info, ..Room::default() }.shade(look.clone())[0].2, Vec3::new(3.0, 2.0, 1.0));
     check(look, 0.0, |_, _| grey(10.0));
+    let with_stub =
+        crate::support::look("float raylevel() { return 0; } surface test() { Ci = raylevel(); }");
+    assert_eq!(Room { info, ..Room::default() }.shade(with_stub)[0].2, grey(3.0));
 }
 
 #[test]
