@@ -10,6 +10,7 @@ mod models;
 mod occlusion;
 mod paths;
 mod points;
+mod ray_shaders;
 mod rays;
 mod repeatable;
 mod sheets;

@@ -30,6 +30,16 @@ const SHADERS: &[(&str, &str)] = &[
         "facing",
         "surface facing() { Oi = 1; Ci = normalize(Ng) . normalize(I) < 0 ? color(0, 1, 0) : color(1, 0, 0); }",
     ),
+    ("ao", "surface ao(string only = \"\") { Ci = occlusion(P, -I, 256, \"subset\", only); }"),
+    ("bounce", "surface bounce() { Ci = indirectdiffuse(P, -I, 256); }"),
+    (
+        "feeler",
+        "surface feeler() {
+            float heat = 0; point hit;
+            gather(\"illuminance\", P, I, 0, 1, \"primitive:heat\", heat, \"surface:P\", hit) Ci = (heat, hit[2], 1);
+        }",
+    ),
+    ("absorb", "volume absorb() { Ci *= exp(-length(I)); }"),
     ("slopes", "surface slopes() { Oi = 1; Ci = color(Du(u * u) - 2 * u, Dv(v), distance(Du(P), dPdu)); }"),
 ];
 
