@@ -58,8 +58,11 @@ impl Context<'_> {
                 for index in 0..surface.face_count() {
                     let face = surface.face(index);
                     let is_plain = is_parallelogram(&face) && surface.trim().is_none();
-                    let cuts =
-                        if is_plain { 1 } else { (QUADRILATERALS / surface.face_count()).isqrt().max(1) };
+                    let cuts = if is_plain {
+                        1
+                    } else {
+                        1 << (QUADRILATERALS / surface.face_count()).max(1).isqrt().ilog2()
+                    };
                     add(face, surface.corners(index), cuts, surface.trim());
                 }
             }
@@ -90,7 +93,8 @@ fn given_normal(shape: &Shape, corners: &Corners, to_camera: &DMat4) -> Option<D
     Some(to_camera.try_inverse()?.transpose().transform_vector3(normal))
 }
 
-/// Two triangles for each of `cuts` x `cuts` parts of a face that its trim keeps.
+/// Two triangles for each of `cuts` x `cuts` parts of a face that its trim keeps. `cuts` is a power
+/// of two. They come in Z order, so that samples which are spread along the list are spread over the face.
 fn triangles<'a>(
     face: &'a Face,
     corners: &Corners,
@@ -99,8 +103,9 @@ fn triangles<'a>(
 ) -> impl Iterator<Item = [DVec3; 3]> + 'a {
     let [first, .., last] = corners.uv.map(|uv| DVec2::from(uv.map(f64::from)));
     let step = 1.0 / cuts as f64;
-    let starts =
-        (0..cuts * cuts).map(move |part| DVec2::new((part % cuts) as f64, (part / cuts) as f64) * step);
+    let even_bits =
+        move |part: usize| (0..cuts.ilog2()).map(|bit| (part >> (2 * bit) & 1) << bit).sum::<usize>() as f64;
+    let starts = (0..cuts * cuts).map(move |part| DVec2::new(even_bits(part), even_bits(part >> 1)) * step);
     let is_kept = move |start: &DVec2| {
         let middle = (first + (last - first) * (start + step / 2.0)).as_vec2();
         trim.is_none_or(|trim| trim.keeps(middle.x, middle.y))
