@@ -168,8 +168,8 @@ fn reorder(mut nodes: Vec<Node>, count: usize, roots: &mut [Id]) -> Vec<Node> {
             if pending.len() > height {
                 continue;
             }
-            for part in index..index + results.max(&1) {
-                places[part] = Some(Id::new(order.len()));
+            for (part, place) in (index..).zip(&mut places[index..index + results.max(&1)]) {
+                *place = Some(Id::new(order.len()));
                 order.push(part);
             }
         }
