@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use crate::stage::{Picture, assert_near, render};
+use crate::stage::{HIDERS, Picture, assert_near, render};
 
 const FLOOR: &str = "Patch \"bilinear\" \"P\" [-2 -2 5  2 -2 5  -2 2 5  2 2 5]";
 const UNSEEN: &str = "Attribute \"visibility\" \"camera\" [0]";
@@ -11,7 +11,7 @@ const UNSEEN: &str = "Attribute \"visibility\" \"camera\" [0]";
 fn pictures(world: &str) -> [Picture; 2] {
     let view =
         "Format 7 7 1 PixelSamples 2 2 ScreenWindow -0.05 0.05 -0.05 0.05 ShadingInterpolation \"smooth\"";
-    ["hidden", "raytrace"].map(|hider| render(&format!("{view} Hider \"{hider}\""), world))
+    HIDERS.map(|hider| render(&format!("{view} {hider}"), world))
 }
 
 #[track_caller]
