@@ -6,7 +6,7 @@
 use glam::{DVec2, IVec2, UVec2, Vec2, Vec4};
 use tomales_diagnostics::Log;
 use tomales_film::{DepthFilter, Film};
-use tomales_geometry::dice::Frustum;
+use tomales_geometry::dice::{Frustum, rounding};
 use tomales_math::Rect;
 use tomales_scene::{Content, Object, Projection, Scene};
 
@@ -31,6 +31,8 @@ pub struct Frame<'a> {
     pub bucket_size: IVec2,
     /// Whether anything may move while the shutter is open.
     pub has_motion: bool,
+    /// The least that the rounding of the scene's numbers may have moved any object.
+    pub rounding: f32,
     pub wants_color: bool,
     pub wants_depth: bool,
     /// Whether depth is halfway between the first two surfaces.
@@ -118,6 +120,12 @@ impl<'a> Frame<'a> {
             window: film.sample_window(),
             bucket_size: bucket_size.min(MOST_BUCKET_CELLS / samples).max(UVec2::ONE).as_ivec2(),
             has_motion,
+            rounding: scene
+                .objects
+                .iter()
+                .map(|object| rounding(&object.placement.to_camera))
+                .reduce(f32::min)
+                .unwrap_or(0.0),
             wants_color: film.wants_color(),
             wants_depth: film.wants_depth(),
             wants_midpoint: film.wants_depth() && scene.film.depth_filter == DepthFilter::Midpoint,

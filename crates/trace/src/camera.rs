@@ -29,13 +29,8 @@ pub fn camera_query(frame: &Frame, Sample { slope, lens, time, dissolve }: Sampl
         (lens + slope, toward_focus, Cone { width: pixel, spread: 0.0 })
     };
     let (origin, direction) = (Vec3A::from(origin.extend(0.0)), Vec3A::from(direction.extend(1.0)));
-    // What the scene placed on the near plane may have been rounded to just before it.
-    let mut ray = Ray {
-        origin,
-        direction,
-        near: optics.near - 4.0 * f32::EPSILON * optics.near.abs(),
-        far: optics.far,
-    };
+    let near = optics.lenient(frame.rounding + 4.0 * f32::EPSILON * optics.near.abs()).near;
+    let mut ray = Ray { origin, direction, near, far: optics.far };
     for plane in &frame.clipping_planes {
         let (height, climb) = (plane.dot(origin.extend(1.0)), plane.dot(direction.extend(0.0)));
         if climb < 0.0 {

@@ -29,6 +29,8 @@ pub(crate) struct Tools {
     pub workspace: Workspace,
     pub dicing: Scratch,
     pub tally: Tally,
+    /// To the inner nodes of tessellations.
+    pub visits: u64,
 }
 
 impl<'w> Caster<'w> {

@@ -16,6 +16,7 @@ mod cache;
 mod camera;
 mod caster;
 mod contact;
+mod fit;
 mod flat;
 mod group;
 mod hider;

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3, Affine3A, DMat4, DVec4, Mat3A, Vec3A};
 use tomales_accel::Ray;
+use tomales_geometry::dice::{Dicer, Ruler};
 use tomales_geometry::{Form, Implicit, Shape};
 use tomales_hider::{Motion, bound_object, is_opaque};
 use tomales_math::Bounds;
@@ -20,6 +21,9 @@ use crate::world::World;
 const MANY_INSTANCES: u32 = 16;
 /// A procedural may give its shapes to other procedurals too, so only small ones are pooled.
 const MOST_POOLED_BELOW: usize = 1024;
+
+/// In pixels. Wider curves are the Reyes hider's ribbons, which face the camera.
+const WIDEST_STRAND: f32 = 6.0;
 
 pub struct Member {
     pub body: Body,
@@ -91,6 +95,13 @@ fn inverse(placement: &DMat4) -> Option<Affine3> {
 
 fn has_normals(shape: &Shape) -> bool {
     shape.variables.iter().any(|variable| &*variable.name == "N")
+}
+
+/// Whether curves are so thin on screen that the shape of their joints and ends does not show.
+fn is_thin(shape: &Arc<Shape>, motion: &Motion, bounds: &Bounds, world: &World) -> bool {
+    let ruler = Ruler::new(world.frame.frustum, 1.0);
+    Dicer::new([shape.clone()], motion.to_camera, ruler).widest()
+        < WIDEST_STRAND * ruler.step_at(bounds.magnitudes())
 }
 
 impl Member {
@@ -200,7 +211,9 @@ fn choose_body(
             Body::Quadric(Box::new(implicit))
         }
         Form::Points(_) if is_placed => Body::Strands(world.prototype(object)),
-        Form::Curves(_) if is_placed && !has_normals(shape) => Body::Strands(world.prototype(object)),
+        Form::Curves(_) if is_placed && !has_normals(shape) && is_thin(shape, motion, &bounds, world) => {
+            Body::Strands(world.prototype(object))
+        }
         _ => {
             let is_common = is_rigid && (standing.instances >= MANY_INSTANCES);
             let shared = is_common.then(|| world.shared_tessellation(object, &motion.to_camera, &bounds));

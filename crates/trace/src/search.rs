@@ -25,6 +25,8 @@ use crate::world::World;
 
 /// A ray does not meet the curves or points that it starts on within this many of their radii.
 const OWN_RADII: f32 = 3.0;
+/// A prime, so that refitting does not fall into step with the depth of a tessellation.
+const VISITS_TO_A_REFIT: u64 = 251;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Goal {
@@ -339,8 +341,12 @@ fn diced<'w, S: Simd>(
     if let Some(discs) = &node.discs {
         strands(simd, search, visit, discs, ray, counts)?;
     }
-    let Some(boxes) = &node.boxes else { return Continue(()) };
-    boxes.traverse(simd, ray, counts, |index, ray, counts| {
+    let Some(fit) = node.fits.newest() else { return Continue(()) };
+    search.tools.visits += 1;
+    if search.tools.visits.is_multiple_of(VISITS_TO_A_REFIT) {
+        node.refit(world.build);
+    }
+    fit.boxes.traverse(simd, ray, counts, |index, ray, counts| {
         diced(simd, search, way, &node.branches[index as usize], ray, counts)
     })
 }

@@ -9,7 +9,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, OnceLock};
 
 use glam::{DMat4, Vec3};
-use tomales_accel::{Boxes, Build};
+use tomales_accel::Build;
 use tomales_geometry::Shape;
 use tomales_geometry::dice::{Dicer, Piece, Refined, Ruler};
 use tomales_hider::{Displacer, Frame, Motion, Probed, Subject, bound_object};
@@ -19,6 +19,7 @@ use tomales_scene::Object;
 use crate::cache::Slot;
 use crate::caster::Tools;
 use crate::contact::interpolate;
+use crate::fit::Fits;
 use crate::flat::{self, Soup};
 use crate::query::Query;
 use crate::sheet::{Sheet, Weave};
@@ -66,7 +67,9 @@ pub struct Node {
     pub sheet: Option<Sheet>,
     pub discs: Option<Box<Strands>>,
     pub branches: Vec<Branch>,
-    pub boxes: Option<Boxes>,
+    pub fits: Fits,
+    /// Of what has been diced here.
+    own_bounds: Bounds,
 }
 
 fn key_below(key: u64, index: usize) -> u64 {
@@ -177,22 +180,38 @@ impl Level {
         tools.tally.triangles_diced += weave.indices.len() as u64;
         let bounds: Vec<Bounds> = pieces.iter().map(Piece::upright_bounds).collect();
         let below = |(index, piece)| Branch { piece, key: key_below(branch.key, index), slot: Slot::new() };
+        let fits = Fits::default();
+        fits.offer(&bounds, build);
+        let vertices = Bounds::of(weave.positions.iter().flatten().copied());
         Node {
+            own_bounds: if yarn.len() > 0 { branch.piece.upright_bounds() } else { vertices },
             sheet: weave.build(build),
             discs: (yarn.len() > 0).then(|| Box::new(yarn.build(build))),
             branches: pieces.into_iter().enumerate().map(below).collect(),
-            boxes: (!bounds.is_empty()).then(|| Boxes::new(&bounds, build)),
+            fits,
         }
     }
 }
 
 impl Node {
+    /// Shrinks the boxes of the branches to what dicing has found in them.
+    #[cold]
+    pub fn refit(&self, build: Build) {
+        let known = |branch: &Branch| match branch.slot.get() {
+            Some(Some(node)) => {
+                node.fits.newest().map_or(node.own_bounds, |fit| fit.bounds.union(node.own_bounds))
+            }
+            _ => branch.piece.upright_bounds(),
+        };
+        self.fits.offer(&self.branches.iter().map(known).collect::<Vec<_>>(), build);
+    }
+
     pub fn bytes(&self) -> usize {
         size_of::<Self>()
             + self.sheet.as_ref().map_or(0, Sheet::bytes)
             + self.discs.as_ref().map_or(0, |discs| discs.bytes())
             + size_of_val(&self.branches[..])
-            + self.boxes.as_ref().map_or(0, Boxes::bytes)
+            + self.fits.newest().map_or(0, |fit| 2 * fit.boxes.bytes())
     }
 }
 

@@ -137,6 +137,11 @@ impl Dicer {
         self.clusters.get_or_init(|| Clusters::of(&self.keys)).as_deref()
     }
 
+    /// The greatest width of a curve or a point, in camera space.
+    pub fn widest(&self) -> f32 {
+        self.clusters().map_or(0.0, |clusters| clusters.widest * self.scale())
+    }
+
     fn hierarchy(&self) -> Option<&Hierarchy> {
         self.clusters()?.hierarchy.as_ref()
     }
@@ -158,7 +163,7 @@ impl Dicer {
         };
         let widest = self.clusters().map_or(0.0, |clusters| clusters.widest);
         let are_points = matches!(self.shape().form, Form::Points(_));
-        let padding = if are_points { self.point_padding(widest) } else { 0.501 * widest * self.scale() };
+        let padding = if are_points { self.point_padding(widest) } else { 0.501 * self.widest() };
         self.piece(bounds.padded(padding), Vec2::ZERO, Part::Cluster(index))
     }
 

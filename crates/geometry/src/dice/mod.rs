@@ -65,7 +65,7 @@ pub struct Dicer {
     clusters: OnceLock<Option<Arc<Clusters>>>,
     to_camera: DMat4,
     ruler: Ruler,
-    /// How far the rounding of the scene's numbers may have moved the object.
+    /// See [`rounding`].
     pub rounding: f32,
     /// Carries camera-space points to where the object's placement has them at the shutter's other end.
     pub travel: Option<Affine3A>,
@@ -153,11 +153,16 @@ impl Scratch {
     }
 }
 
+/// How far the rounding of the scene's numbers may have moved an object.
+pub fn rounding(to_camera: &DMat4) -> f32 {
+    4.0 * f32::EPSILON * to_camera.w_axis.truncate().abs().max_element() as f32
+}
+
 impl Dicer {
     /// `keys` must be one or more shapes of the same topology.
     pub fn new(keys: impl IntoIterator<Item = Arc<Shape>>, to_camera: DMat4, ruler: Ruler) -> Self {
         let keys: SmallVec<[Arc<Shape>; 1]> = keys.into_iter().collect();
-        let rounding = 4.0 * f32::EPSILON * to_camera.w_axis.truncate().abs().max_element() as f32;
+        let rounding = rounding(&to_camera);
         Self {
             clusters: OnceLock::new(),
             keys,
