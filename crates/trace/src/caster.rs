@@ -19,10 +19,16 @@ pub struct Caster<'w> {
     pub world: &'w World<'w>,
     level: Level,
     /// One set for each depth of ray that has been reached.
-    idle: RefCell<Vec<Box<Tools>>>,
-    /// Of the objects that were shaded last, each by its address and what it was made for.
-    pub(crate) subjects: RefCell<Vec<Option<(usize, Rc<Subject>)>>>,
+    idle: RefCell<Vec<Tools>>,
+    /// Of the objects that were shaded last.
+    pub(crate) subjects: RefCell<Vec<Option<KeptSubject>>>,
 }
+
+/// By the address of its object and what it was made for.
+type KeptSubject = (usize, Rc<Subject>);
+
+/// Told the index of a query, the hit that ended its search, and those that did not.
+type Done<'a, 'w> = &'a mut dyn FnMut(usize, Option<Hit<'w>>, &[Hit<'w>]);
 
 #[derive(Default)]
 pub(crate) struct Tools {
@@ -57,7 +63,7 @@ impl<'w> Caster<'w> {
         queries: &[Query],
         rays: &mut dyn Iterator<Item = (usize, Option<&Hit<'w>>)>,
         (goal, subset): (Goal, &str),
-        done: &mut dyn FnMut(usize, Option<Hit<'w>>, &[Hit<'w>]),
+        done: Done<'_, 'w>,
     ) {
         let (world, start) = (self.world, Instant::now());
         self.with_tools(|tools| {
@@ -91,12 +97,7 @@ impl<'w> Caster<'w> {
         });
     }
 
-    pub(crate) fn search_all(
-        &self,
-        queries: &[Query],
-        how: (Goal, &str),
-        done: &mut dyn FnMut(usize, Option<Hit<'w>>, &[Hit<'w>]),
-    ) {
+    pub(crate) fn search_all(&self, queries: &[Query], how: (Goal, &str), done: Done<'_, 'w>) {
         self.search(queries, &mut (0..queries.len()).map(|index| (index, None)), how, done);
     }
 

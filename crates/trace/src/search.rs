@@ -298,7 +298,10 @@ fn strands<'w, S: Simd>(
     ray: &mut Ray,
     counts: &mut Counts,
 ) -> ControlFlow<()> {
-    strands.intersect(simd, ray, visit.phase, counts, |t, spot, radius| {
+    // For the camera they are parallel to the image, as the Reyes hider draws them.
+    let is_camera = search.query.kind == RayKind::Camera && visit.member.motion.is_none();
+    let facing = if is_camera { visit.member.to_body.matrix3.z_axis.into() } else { ray.direction };
+    strands.intersect(simd, ray, (visit.phase, facing), counts, |t, spot, radius| {
         search.judge(visit.hit(t, Place::Strand { spot, radius }))
     })
 }
@@ -331,8 +334,15 @@ fn diced<'w, S: Simd>(
     };
     if let Some(sheet) = &node.sheet {
         sheet.intersect(simd, ray, visit.phase, counts, |crossing| {
-            let (spot, normal) = sheet.describe(crossing, visit.phase);
-            if is_trimmed_away(visit.object, spot) {
+            let is_blocked = search.goal == Goal::Shadow && visit.member.stops_shadow_rays;
+            let is_own =
+                crossing.t < search.query.leaving.reach && search.query.leaving.is_from(visit.object);
+            let (spot, normal) = if is_blocked && !is_own && !level.is_trimmed {
+                Default::default()
+            } else {
+                sheet.describe(crossing, visit.phase)
+            };
+            if level.is_trimmed && is_trimmed_away(visit.object, spot) {
                 return Verdict::Ignore;
             }
             search.judge(visit.hit(crossing.t, Place::Diced { spot, normal, level: number }))

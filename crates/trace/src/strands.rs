@@ -17,7 +17,7 @@ use tomales_math::Bounds;
 use crate::sheet::obey;
 
 const CHORDS: usize = 8;
-const MOST_PARTS: f32 = 4.0;
+const MOST_PARTS: u8 = 4;
 
 /// Strands on their way into an accelerator.
 #[derive(Default)]
@@ -125,11 +125,8 @@ impl Yarn {
 fn part_count(segment: &Segment) -> u8 {
     let ([a, b, c, d], width) = (segment.control, segment.widths[0].abs().max(segment.widths[1].abs()));
     let bend = (a - 2.0 * b + c).length().max((b - 2.0 * c + d).length());
-    ((7.5 * bend / width).sqrt() / CHORDS as f32)
-        .max(a.distance(d) / (64.0 * width))
-        .ceil()
-        .min(MOST_PARTS)
-        .max(1.0) as u8
+    let parts = ((7.5 * bend / width).sqrt() / CHORDS as f32).max(a.distance(d) / (64.0 * width)).ceil();
+    (parts as u8).clamp(1, MOST_PARTS)
 }
 
 /// The space in which a ray runs along z from the origin, and z is its `t`.
@@ -139,10 +136,12 @@ struct Sight {
 }
 
 impl Sight {
+    /// Planes of one z lie across `facing`.
     #[inline(always)]
-    fn of(ray: &Ray) -> Self {
-        let (x, y) = ray.direction.normalize_or(Vec3A::Z).any_orthonormal_pair();
-        Self { origin: ray.origin, axes: [x, y, ray.direction / ray.direction.length_squared()] }
+    fn of(ray: &Ray, facing: Vec3A) -> Self {
+        let (x, y) = facing.normalize_or(Vec3A::Z).any_orthonormal_pair();
+        let z = facing / facing.dot(ray.direction);
+        Self { origin: ray.origin, axes: [x - z * x.dot(ray.direction), y - z * y.dot(ray.direction), z] }
     }
 
     #[inline(always)]
@@ -166,7 +165,8 @@ fn cross_curve(control @ [a, b, c, d]: [Vec4; 4]) -> Option<(Vec4, Vec2)> {
     for chord in 0..CHORDS {
         let to = blossom(control, [(chord + 1) as f32 / CHORDS as f32; 3]);
         let along = (to - from).xy();
-        let share = (-from.xy().dot(along) / along.length_squared()).max(0.0).min(1.0);
+        let share = (-from.xy().dot(along) / along.length_squared()).clamp(0.0, 1.0);
+        let share = if share.is_nan() { 0.0 } else { share };
         let nearest = from + (to - from) * share;
         let distance = nearest.xy().length_squared();
         let is_beyond =
@@ -187,17 +187,17 @@ impl Strands {
         control + size_of_val(&self.yarn.parts[..]) + self.boxes.bytes()
     }
 
-    /// `judge` gets a crossing's `t`, its place, and the radius there in units of `t`.
+    /// Widths lie across `facing`. `judge` gets a crossing's `t`, its place, and the radius there in units of `t`.
     #[inline(always)]
     pub fn intersect<S: Simd>(
         &self,
         simd: S,
         ray: &mut Ray,
-        phase: Phase,
+        (phase, facing): (Phase, Vec3A),
         counts: &mut Counts,
         mut judge: impl FnMut(f32, Spot, f32) -> Verdict,
     ) -> ControlFlow<()> {
-        let (Yarn { control, parts, is_curves, solid_points }, sight) = (&self.yarn, Sight::of(ray));
+        let (Yarn { control, parts, is_curves, solid_points }, sight) = (&self.yarn, Sight::of(ray, facing));
         let (from, to) = (&control[phase.from], &control[phase.to]);
         let view = |index: usize| sight.view(from[index] + (to[index] - from[index]) * phase.share);
         self.boxes.traverse(simd, ray, counts, |number, ray, _| {

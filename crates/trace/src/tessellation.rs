@@ -52,6 +52,7 @@ enum Space {
 
 pub struct Level {
     subject: Subject,
+    pub is_trimmed: bool,
     pub root: Branch,
 }
 
@@ -123,7 +124,7 @@ impl Tessellation {
                 key: key_below(self.key, level.into()),
                 slot: Slot::new(),
             };
-            Box::new(Level { subject, root })
+            Box::new(Level { is_trimmed: subject.trim().is_some(), subject, root })
         })
     }
 }

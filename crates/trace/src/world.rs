@@ -18,6 +18,9 @@ use crate::group::Group;
 use crate::member::Prototype;
 use crate::tessellation::Tessellation;
 
+/// The shape is held so that no other takes its address.
+type SharedTessellation = (Arc<Shape>, Arc<Tessellation>);
+
 pub struct World<'a> {
     pub frame: &'a Frame<'a>,
     /// For what is built on demand, where no parallel work may start.
@@ -26,7 +29,7 @@ pub struct World<'a> {
     root: OnceLock<(Group, Duration)>,
     /// By the address of the shape, and for tessellations the exponent of the step too.
     prototypes: Mutex<HashMap<usize, Arc<Prototype>>>,
-    tessellations: Mutex<HashMap<(usize, i32), (Arc<Shape>, Arc<Tessellation>)>>,
+    tessellations: Mutex<HashMap<(usize, i32), SharedTessellation>>,
 }
 
 impl<'a> World<'a> {
