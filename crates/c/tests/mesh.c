@@ -8,7 +8,7 @@ int main(int count, char **words) {
     int side = atoi(words[1]), triangles = 2 * side * side, x, y, index;
     RtFloat *points = malloc(sizeof(RtPoint) * (side + 1) * (side + 1)), *point = points;
     RtInt *threes = malloc(sizeof(RtInt) * triangles), *corners = malloc(3 * sizeof(RtInt) * triangles);
-    clock_t start;
+    struct timespec start, end;
     for (y = 0; y <= side; y++)
         for (x = 0; x <= side; x++) {
             *point++ = 2.0f * x / side - 1;
@@ -26,9 +26,10 @@ int main(int count, char **words) {
     RiDisplay("mesh.tif", RI_FILE, RI_RGBA, RI_NULL);
     RiFormat(256, 256, 1);
     RiWorldBegin();
-    start = clock();
+    clock_gettime(CLOCK_MONOTONIC, &start);
     RiPointsPolygons(triangles, threes, corners, RI_P, points, RI_NULL);
-    printf("%.3f\n", (double)(clock() - start) / CLOCKS_PER_SEC);
+    clock_gettime(CLOCK_MONOTONIC, &end);
+    printf("%.3f\n", (double)(end.tv_sec - start.tv_sec) + 1e-9 * (end.tv_nsec - start.tv_nsec));
     RiWorldEnd();
     RiEnd();
     return RiLastError;

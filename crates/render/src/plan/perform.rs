@@ -130,7 +130,7 @@ impl Performer<'_> {
             Share::Tile([left, top, right, bottom]) => film.crop = Rect { left, top, right, bottom },
             Share::Samples { part, count } => {
                 film.seed = hash::combine(film.seed, part);
-                film.samples = [count, 1];
+                (scene.integrator.samples, scene.integrator.has_given_samples) = (count, true);
             }
             _ => {}
         }

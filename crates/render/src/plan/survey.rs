@@ -167,8 +167,7 @@ impl Target for Survey<'_> {
         let picture = Picture {
             window: [crop.left, crop.top, crop.right, crop.bottom],
             formats: displays().map(|display| display.format()).collect(),
-            path_samples: (hider_for(&scene) == Hider::Path)
-                .then_some(scene.film.samples[0] * scene.film.samples[1]),
+            path_samples: (hider_for(&scene) == Hider::Path).then_some(scene.integrator.samples),
         };
         let step = step(displays().map(|display| display.name.clone()).collect(), Some(picture));
         self.add(scene.frame, Found { step, is_map: false, is_product, named }, promised);
