@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use pyo3::buffer::PyBuffer;
+use pyo3::buffer::{Element, PyBuffer};
 use pyo3::exceptions::{PyOSError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyFloat, PyInt, PyList, PyString};
@@ -134,7 +134,7 @@ fn request(name: &str, values: &[Bound<'_, PyAny>]) -> PyResult<Request> {
     if values.is_empty() { Ok(request) } else { Err(refuse("was given too many arguments")) }
 }
 
-/// Arrays come as lists of strings, or as buffers of 32-bit numbers.
+/// Arrays come as lists of strings, or as flat buffers of 32-bit or 64-bit numbers. Those are copied once.
 fn value(object: &Bound<'_, PyAny>) -> PyResult<Value> {
     Ok(if object.is_instance_of::<PyInt>() {
         object.extract().map(Value::Integer).or_else(|_| object.extract().map(Value::Float))?
@@ -146,7 +146,33 @@ fn value(object: &Bound<'_, PyAny>) -> PyResult<Value> {
         Value::Strings(object.extract()?)
     } else if let Ok(floats) = PyBuffer::get(object) {
         Value::Floats(floats.to_vec(object.py())?)
+    } else if let Ok(integers) = PyBuffer::get(object) {
+        Value::Integers(integers.to_vec(object.py())?)
+    } else if let Ok(floats) = PyBuffer::<f64>::get(object) {
+        Value::Floats(converted(&floats, |number| number as f32)?)
     } else {
-        Value::Integers(PyBuffer::get(object)?.to_vec(object.py())?)
+        narrowed(&PyBuffer::get(object)?)?
+    })
+}
+
+/// Converts in one pass, where `PyBuffer::to_vec` would need a wide copy first.
+#[allow(unsafe_code)]
+fn converted<T: Element, U>(buffer: &PyBuffer<T>, mut convert: impl FnMut(T) -> U) -> PyResult<Vec<U>> {
+    let numbers = buffer.as_slice_ptr().ok_or_else(|| PyTypeError::new_err("an array is not contiguous"))?;
+    // SAFETY: the buffer keeps so many aligned numbers alive, and no reference to them is made.
+    Ok((0..numbers.len()).map(|index| convert(unsafe { numbers.cast::<T>().add(index).read() })).collect())
+}
+
+/// Integers, or floats if one of them is too large.
+fn narrowed(wide: &PyBuffer<i64>) -> PyResult<Value> {
+    let mut lost_bits = 0;
+    let integers = converted(wide, |number| {
+        lost_bits |= number.wrapping_sub(i32::MIN.into()) >> 32;
+        number as i32
+    })?;
+    Ok(if lost_bits == 0 {
+        Value::Integers(integers)
+    } else {
+        Value::Floats(converted(wide, |number| number as f32)?)
     })
 }

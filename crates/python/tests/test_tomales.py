@@ -79,6 +79,23 @@ def test_arrays_give_the_image_that_their_rib_gives():
     assert np.array_equal(direct.image, tomales.render("sheet.rib"))
 
 
+@pytest.mark.parametrize(
+    ("numbers", "kinds", "text"),
+    [
+        ([0, 1], "? u1 i2 u4 i4 >i4 i8 u8 f2 f4 f8 g", "0 1"),
+        ([-(2**31), 2**31 - 1], "i4 i8", "-2147483648 2147483647"),
+        ([2**31, 1], "u4 i8 u8", "2.1474836e9 1"),
+        ([2**63], "u8", "9.223372e18"),
+        ([], "i8 f8", ""),
+    ],
+)
+def test_every_kind_of_number_keeps_its_value(numbers, kinds, text):
+    with tomales.Ri(rib="a.rib") as ri:
+        for kind in kinds.split():
+            ri.Option("user", a=np.array(numbers, kind))
+    assert Path("a.rib").read_text().count(f'"a" [{text}]') == len(kinds.split())
+
+
 def test_a_program_may_write_anywhere_but_its_archives_may_not(tmp_path_factory):
     own, foreign = (tmp_path_factory.mktemp("elsewhere") / name for name in ("own.png", "foreign.png"))
     Path("more.rib").write_text(f'Display "+{foreign}" "file" "rgb"')

@@ -26,7 +26,13 @@ class Options(TypedDict, total=False):
     max_depth: int
     min_weight: float
     time_limit: float
+    checkpoint: Path
     denoise: bool
+    points: Literal["particle", "disk", "square", "sphere", "splat"]
+    lod: Literal["discrete", "blend", "fade", "geomorph", "off"]
+    lod_error: float
+    occlusion_threshold: float
+    explain: Literal["grids", "size", "depth", "culled", "detail", "cost"]
     threads: int
     memory: str
     shader_path: Path | Sequence[Path]

@@ -42,9 +42,6 @@ def convert(value: object) -> object:
         return array.item()
     if array.dtype.kind == "U":
         return array.ravel().tolist()
-    fits = array.dtype.kind != "f" and (
-        np.can_cast(array.dtype, np.int32)
-        or array.size == 0
-        or -(2**31) <= array.min() <= array.max() < 2**31
-    )
-    return np.require(array, np.int32 if fits else np.float32, ["C", "A"]).reshape(-1)
+    is_huge = array.dtype.kind == "u" and array.size > 0 and array.max() >= 2**63
+    wide, narrow = (np.float64, np.float32) if array.dtype.kind == "f" or is_huge else (np.int64, np.int32)
+    return np.require(array, narrow if np.can_cast(array.dtype, narrow) else wide, ["C", "A"]).reshape(-1)
