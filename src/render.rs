@@ -271,8 +271,17 @@ pub fn cancel_on_interrupt() -> Cancel {
     let on_interrupt = cancel.clone();
     // Without the handler an interrupt still ends the process, only less tidily.
     drop(ctrlc::set_handler(move || {
-        on_interrupt.cancel();
-        thread::sleep(GRACE);
+        if !on_interrupt.is_cancelled() {
+            on_interrupt.cancel();
+            thread::sleep(GRACE);
+            if on_interrupt.is_progressive() {
+                drop(writeln!(
+                    io::stderr(),
+                    "note: writing the picture so far; interrupt again to do without it"
+                ));
+                return;
+            }
+        }
         process::exit(Status::Interrupted as i32);
     }));
     cancel

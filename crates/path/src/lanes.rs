@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
-use glam::Vec3;
+use glam::{Vec3, Vec3A, Vec4};
 use tomales_math::transcendental::sin_cos;
 
 pub const LANES: usize = 16;
@@ -85,18 +85,28 @@ impl<S: Simd> Triples<S> {
         Self { x: value, y: value, z: value }
     }
 
+    /// A field of each of 1 to 16 items. Lanes beyond the last hold zeros.
     #[inline(always)]
-    pub fn gather<T>(simd: S, items: &[T], field: impl Fn(&T) -> Vec3) -> Self {
-        let mut planes = [[0.0; LANES]; 3];
-        for (lane, item) in items.iter().take(LANES).enumerate() {
-            [planes[0][lane], planes[1][lane], planes[2][lane]] = field(item).to_array();
-        }
-        let [x, y, z] = planes;
-        Self {
-            x: Floats::load_array(simd, x),
-            y: Floats::load_array(simd, y),
-            z: Floats::load_array(simd, z),
-        }
+    pub fn gather<T, V: Into<Vec3A>>(simd: S, items: &[T], field: impl Fn(&T) -> V) -> Self {
+        let rows: [[f32; 4]; LANES] = column(items, |item| {
+            let value: Vec3A = field(item).into();
+            value.extend(0.0).to_array()
+        });
+        let [a, b, c, d]: &[[f32; LANES]; 4] = bytemuck::cast_ref(&rows);
+        let (first_xz, first_yw) =
+            Floats::load_array_ref(simd, a).deinterleave(Floats::load_array_ref(simd, b));
+        let (last_xz, last_yw) =
+            Floats::load_array_ref(simd, c).deinterleave(Floats::load_array_ref(simd, d));
+        let (x, z) = first_xz.deinterleave(last_xz);
+        Self { x, y: first_yw.unzip_low(last_yw), z }
+    }
+
+    /// For reading many lanes.
+    #[inline(always)]
+    pub fn rows(self) -> Rows {
+        let ((first_xz, last_xz), (first_y, last_y)) = (self.x.interleave(self.z), self.y.interleave(self.z));
+        let ((a, b), (c, d)) = (first_xz.interleave(first_y), last_xz.interleave(last_y));
+        Rows(bytemuck::cast([a.to_array(), b.to_array(), c.to_array(), d.to_array()]))
     }
 
     /// At the height `z`, and `turns` of a circle of `radius` around that axis.
@@ -170,6 +180,16 @@ impl<S: Simd> Triples<S> {
     #[inline(always)]
     pub fn lerp(self, other: Self, share: Floats<S>) -> Self {
         self + (other - self) * share
+    }
+}
+
+/// Triples, one lane after another.
+pub struct Rows([[f32; 4]; LANES]);
+
+impl Rows {
+    #[inline(always)]
+    pub fn get(&self, lane: usize) -> Vec3A {
+        Vec3A::from_vec4(Vec4::from_array(self.0[lane]))
     }
 }
 

@@ -43,7 +43,7 @@ macro_rules! tune {
 pub(crate) use tune;
 
 /// What the user asks of the path hider beyond what a scene can say.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {
     /// For each frame. Every pixel gets one sample even so.
     pub time_limit: Option<Duration>,

@@ -11,6 +11,8 @@ use crate::wave::{Seed, Wave};
 
 /// The paths that one thread takes at a time.
 const JOB: usize = 2048;
+/// After this many paths, a scene whose light is found easily goes without a guide.
+const TRIAL: usize = 16 * JOB;
 const LARGEST_ROUND: usize = 1 << 18;
 const MOST_PATHS: f64 = (1 << 23) as f64;
 
@@ -18,6 +20,7 @@ const MOST_PATHS: f64 = (1 << 23) as f64;
 pub fn learn(stage: &Stage, paths: f64, must_stop: &(dyn Fn() -> bool + Sync)) -> Option<(Guide, usize)> {
     let budget = (paths * f64::from(tune!("PILOT", 0.1))).min(MOST_PATHS) as usize;
     let (mut student, mut done, mut round) = (Student::new(), 0, tune!("FIRST", 8.0) as usize * JOB);
+    let mut is_hard = false;
     while done + round <= budget && !must_stop() {
         let jobs = (done / JOB..(done + round) / JOB).into_par_iter();
         let explore = |wave: &mut Wave, job| if must_stop() { Vec::new() } else { explore(stage, wave, job) };
@@ -25,6 +28,10 @@ pub fn learn(stage: &Stage, paths: f64, must_stop: &(dyn Fn() -> bool + Sync)) -
         student.learn(&lessons);
         done += round;
         round = ((round as f32 * tune!("GROW", 1.25)) as usize).next_multiple_of(JOB).min(LARGEST_ROUND);
+        if done >= TRIAL && !is_hard && student.noise() < tune!("EASY", 1.6) {
+            return None;
+        }
+        is_hard = done >= TRIAL;
         if tune!("TALK", 0.0) > 0.0 {
             let (n, g) = lessons
                 .iter()

@@ -1,6 +1,6 @@
 //! An object's material, made ready for its hits, and what it comes to at one of them.
 
-use glam::{Vec3, Vec4};
+use glam::{Vec3, Vec3A};
 use tomales_scene::Object;
 use tomales_scene::physical::{Bxdf, Distribution, Input, LUMINANCE, Part, Pattern, Scattering, Slot};
 
@@ -14,10 +14,12 @@ pub struct Skin<'s> {
     pub two_sided: bool,
     pub is_masked: bool,
     /// With the constants among its inputs.
-    finish: Finish,
-    /// The rest of them.
+    pub finish: Finish,
+    /// Whether there are others, which follow.
+    pub varies: bool,
     paints: Vec<(Slot, Paint)>,
-    emission: Option<(Paint, bool)>,
+    emission: Option<Paint>,
+    pub emits_from_back: bool,
     pub emitter: Option<&'s Emitter>,
     /// With its scale.
     pub bump: Option<(Paint, f32)>,
@@ -38,8 +40,15 @@ pub struct Skin<'s> {
 pub struct Finish {
     pub values: Values,
     pub opacity: f32,
-    /// Radiance that no light's sample finds.
+    /// The radiance of its area light, and radiance that no light's sample finds.
+    pub emitted: Vec3,
     pub glow: Vec3,
+    /// What follows from those.
+    pub albedo: Vec3A,
+    pub breadth: f32,
+    pub refracts: bool,
+    pub transmits: bool,
+    pub shines: bool,
 }
 
 impl Finish {
@@ -52,6 +61,27 @@ impl Finish {
             Slot::Glow => self.glow = value.max(Vec3::ZERO),
             _ => self.values.set(slot, value),
         }
+    }
+
+    #[inline]
+    fn conclude(&mut self, model: Model) {
+        let (values, scattering) = (&self.values, model.scattering);
+        self.albedo = values.albedo(scattering).into();
+        self.breadth = if model.is_specular() { 0.0 } else { values.breadth(scattering) };
+        (self.refracts, self.transmits) = (values.refracts(scattering), values.transmits(scattering));
+        self.shines = self.emitted != Vec3::ZERO || self.glow != Vec3::ZERO;
+    }
+
+    /// A near mirror knows better than any guide.
+    #[inline(always)]
+    pub fn is_guidable(&self) -> bool {
+        self.breadth >= 0.05
+    }
+
+    /// Whether it looks much the same from all sides.
+    #[inline(always)]
+    pub fn is_matte(&self) -> bool {
+        self.breadth >= 0.5
     }
 }
 
@@ -105,11 +135,12 @@ impl<'s> Skin<'s> {
             ),
             _ => ((!is_smooth).then_some(bxdf.distribution), alphas[0] != alphas[1] || alphas[0].is_none()),
         };
-        let emission = object
-            .attributes
-            .emission
-            .as_ref()
-            .map(|emission| (mixer.paint(&emission.0.spread()), emission.0.two_sided));
+        let light = object.attributes.emission.as_ref().map(|emission| &emission.0);
+        let mut emission = light.map(|light| mixer.paint(&light.spread()));
+        let even = emission.take_if(|paint| paint.constant().is_some()).and_then(|paint| paint.constant());
+        finish.emitted = even.unwrap_or_default().max(Vec3::ZERO);
+        let model = Model { scattering: bxdf.scattering, microfacets };
+        finish.conclude(model);
         let wants_tangents = is_anisotropic || normal_map.is_some();
         let Mixer { feeds, reads_st, .. } = mixer;
         let coordinates =
@@ -119,7 +150,9 @@ impl<'s> Skin<'s> {
             && (!reads_st || matches!(coordinates, [Some(_), None, None]))
             && feeds.iter().all(|feed| matches!(feed, Feed::Variable(_)));
         Self {
-            model: Model { scattering: bxdf.scattering, microfacets },
+            model,
+            varies: !paints.is_empty() || emission.is_some(),
+            emits_from_back: light.is_some_and(|light| light.two_sided),
             two_sided: bxdf.two_sided,
             is_masked: may_be_masked(object),
             finish,
@@ -139,16 +172,13 @@ impl<'s> Skin<'s> {
     }
 
     #[inline]
-    pub fn finish(&self, spot: &impl Spot) -> Finish {
+    pub fn finish_at(&self, spot: &impl Spot) -> Finish {
         let mut finish = self.finish;
         self.paints.iter().for_each(|(slot, paint)| finish.set(*slot, paint.at(spot).truncate()));
+        if let Some(paint) = &self.emission {
+            finish.emitted = paint.at(spot).truncate().max(Vec3::ZERO);
+        }
+        finish.conclude(self.model);
         finish
-    }
-
-    /// The radiance of its area light.
-    #[inline]
-    pub fn emitted(&self, spot: &impl Spot, is_front: bool) -> Vec3 {
-        let emission = self.emission.as_ref().filter(|(_, two_sided)| is_front || *two_sided);
-        emission.map_or(Vec3::ZERO, |(paint, _)| paint.at(spot).max(Vec4::ZERO).truncate())
     }
 }

@@ -17,6 +17,16 @@ pub struct Key {
 }
 
 impl Key {
+    /// For one of the paths that a path splits into. Together they take a run of the sequence.
+    #[inline]
+    pub fn split(self, copy: u16, copies: u16) -> Self {
+        let bits = copies.next_power_of_two().trailing_zeros();
+        Self {
+            seed: self.seed.wrapping_add(bits << 24),
+            index: self.index >> bits | u32::from(copy).reverse_bits(),
+        }
+    }
+
     /// A number that is not stratified.
     pub fn random(self, purpose: u32) -> f32 {
         hash::unit(hash::combine(hash::combine(self.seed, self.index), purpose))

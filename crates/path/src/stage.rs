@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use tomales_hider::Frame;
 use tomales_scene::physical::{Bitmap, Input, Pattern};
-use tomales_trace::World;
+use tomales_trace::{Few, World};
 
 use crate::light::Lights;
 use crate::paint::Pictures;
@@ -14,6 +14,7 @@ const DEFAULT_DEPTH: u32 = 64;
 pub struct Stage<'a> {
     pub frame: &'a Frame<'a>,
     pub world: &'a World<'a>,
+    pub few: Option<Few<'a>>,
     pub pictures: Pictures<'a>,
     pub lights: Lights,
     /// The most times that a path scatters.
@@ -43,6 +44,7 @@ impl<'a> Stage<'a> {
         Self {
             frame,
             world,
+            few: Few::new(world).filter(|_| crate::tune!("FEW", 1.0) > 0.0),
             lights: Lights::new(frame, &pictures),
             pictures,
             max_depth: scene.tracing.max_depth.unwrap_or(DEFAULT_DEPTH) as u16,

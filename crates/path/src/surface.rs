@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec3A, Vec4};
 use tomales_scene::Object;
 use tomales_scene::physical::LUMINANCE;
 use tomales_shading::{Axis, Batch, Filled, Input, Material, Messages, RayInfo, Uses, Workspace, stride};
-use tomales_trace::{Arrival, Caster, Hit, Hits, Incoming, Query};
+use tomales_trace::{Arrival, Caster, Contact, Hit, Hits, Incoming, Query};
 
 use crate::paint::{Feed, Spot};
 use crate::skin::{Finish, Skin};
@@ -21,12 +21,10 @@ const KEPT_SKINS: usize = 4096;
 #[derive(Clone, Copy, Default)]
 pub struct Surface {
     /// For shading.
-    pub normal: Vec3,
+    pub normal: Vec3A,
     /// The unit vector along which s grows, or zero if it does not matter.
-    pub tangent: Vec3,
+    pub tangent: Vec3A,
     pub finish: Finish,
-    /// Toward the ray.
-    pub emitted: Vec3,
     pub is_front: bool,
 }
 
@@ -62,17 +60,10 @@ impl Skin<'_> {
         !if hit.is_flat() { self.is_simple_if_flat } else { self.is_simple && !hit.is_diced() }
     }
 
-    /// `normal` is the primitive's own, and `plane` the geometric one on the same side.
     #[inline]
-    pub fn surface(&self, hit: &Hit, query: &Query, [normal, plane]: [Vec3; 2]) -> Surface {
-        let (spot, is_front) = (OnPolygon(hit, self), plane.dot(query.ray.direction.into()) < 0.0);
-        Surface {
-            normal,
-            tangent: Vec3::ZERO,
-            finish: self.finish(&spot),
-            emitted: self.emitted(&spot, is_front),
-            is_front,
-        }
+    pub fn surface(&self, hit: &Hit, query: &Query, contact: &Contact) -> Surface {
+        let (finish, is_front) = (self.finish_at(&OnPolygon(hit, self)), contact.is_seen_from_outside(query));
+        Surface { normal: contact.outward_normal(), tangent: Vec3A::ZERO, finish, is_front }
     }
 }
 
@@ -81,12 +72,21 @@ impl<'s> Wardrobe<'s> {
         Self { stage, skins: vec![None; KEPT_SKINS], materials: HashMap::new() }
     }
 
-    #[inline]
-    pub fn skin(&mut self, object: &Object) -> &Rc<Skin<'s>> {
+    #[inline(always)]
+    pub fn skin(&mut self, object: &Object) -> Rc<Skin<'s>> {
         let address = std::ptr::from_ref(object).addr();
-        let place = &mut self.skins[address / size_of::<Object>() % KEPT_SKINS];
-        place.take_if(|(known, _)| *known != address);
-        &place.get_or_insert_with(|| (address, Rc::new(Skin::new(object, self.stage)))).1
+        let place = address / size_of::<Object>() % KEPT_SKINS;
+        match &self.skins[place] {
+            Some((known, skin)) if *known == address => skin.clone(),
+            _ => self.dress(place, object),
+        }
+    }
+
+    #[cold]
+    fn dress(&mut self, place: usize, object: &Object) -> Rc<Skin<'s>> {
+        let skin = Rc::new(Skin::new(object, self.stage));
+        self.skins[place] = Some((std::ptr::from_ref(object).addr(), skin.clone()));
+        skin
     }
 
     fn material(&mut self, object: &Object, feed: &Feed) -> Option<Rc<Material>> {
@@ -117,7 +117,7 @@ impl<'s> Wardrobe<'s> {
         order.sort_by_cached_key(kin);
         for group in order.chunk_by(|a, b| kin(a) == kin(b)) {
             let own: Vec<Arrival> = group.iter().map(|&index| arrivals[index]).collect();
-            let (object, skin) = (own[0].hit.object, self.skin(own[0].hit.object).clone());
+            let (object, skin) = (own[0].hit.object, self.skin(own[0].hit.object));
             let materials: Vec<_> = skin.feeds.iter().map(|feed| self.material(object, feed)).collect();
             let mut uses =
                 Uses { differentiates: skin.wants_tangents || skin.bump.is_some(), ..Uses::default() };
@@ -135,7 +135,7 @@ impl<'s> Wardrobe<'s> {
                 for &(point, index) in &hits.points {
                     let Arrival { ray, hit } = &own[index as usize];
                     let surface =
-                        sheet.surface(point as usize, self.skin(hit.object), hit, &queries[*ray as usize]);
+                        sheet.surface(point as usize, &self.skin(hit.object), hit, &queries[*ray as usize]);
                     surfaces[group[index as usize]] = surface;
                 }
             });
@@ -298,12 +298,6 @@ impl Sheet {
         let is_front = !hit.has_sides() || (front * front.dot(plane)).dot(query.ray.direction.into()) <= 0.0;
         let normal =
             if hit.has_sides() || normal.dot(front) > 0.0 { normal.normalize_or(front) } else { front };
-        Surface {
-            normal,
-            tangent,
-            finish: skin.finish(&spot),
-            emitted: skin.emitted(&spot, is_front),
-            is_front,
-        }
+        Surface { normal: normal.into(), tangent: tangent.into(), finish: skin.finish_at(&spot), is_front }
     }
 }

@@ -6,17 +6,26 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use tomales_diagnostics::Log;
 use tomales_scene::ri::{Flow, Origin, Reader, Request, Sink, Source};
 
-/// Stops the renders that were given it or one of its clones. The frame in progress leaves no file.
+/// Stops the renders that were given it or one of its clones. The frame in progress leaves no file,
+/// unless it is path traced and every pixel has a sample: then it is finished as it stands.
 #[derive(Clone, Debug, Default)]
-pub struct Cancel(pub(crate) Arc<AtomicBool>);
+pub struct Cancel {
+    pub(crate) is_cancelled: Arc<AtomicBool>,
+    pub(crate) is_progressive: Arc<AtomicBool>,
+}
 
 impl Cancel {
     pub fn cancel(&self) {
-        self.0.store(true, Ordering::Relaxed);
+        self.is_cancelled.store(true, Ordering::Relaxed);
     }
 
     pub fn is_cancelled(&self) -> bool {
-        self.0.load(Ordering::Relaxed)
+        self.is_cancelled.load(Ordering::Relaxed)
+    }
+
+    /// Whether the frame in progress would be finished as it stands, which may take a while.
+    pub fn is_progressive(&self) -> bool {
+        self.is_progressive.load(Ordering::Relaxed)
     }
 
     pub(crate) fn flow(&self) -> Flow {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use tomales_diagnostics::{Diagnostic, Severity};
@@ -136,7 +137,7 @@ impl<'a> Job<'a> {
 
     /// `Ok(None)` if the frame was cancelled.
     fn render_frame(&mut self, scene: &mut Scene, start: Instant) -> Result<Option<Frame>, Diagnostic> {
-        let (Renderer { settings, log, .. }, cancelled) = (&self.renderer, &*self.cancel.0);
+        let (Renderer { settings, log, .. }, cancelled) = (&self.renderer, &*self.cancel.is_cancelled);
         let budget = Budget::new(settings.memory, scene.texture_memory, rayon::current_num_threads());
         let textures = Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures));
         scene.linker.set_textures(textures.clone());
@@ -145,6 +146,11 @@ impl<'a> Job<'a> {
         let keeps_images = settings.destination != Destination::Files;
         let open = if keeps_images || watcher.is_some() { Film::watched } else { Film::new };
         let hider = hider_for(scene);
+        self.cancel.is_progressive.store(hider == Hider::Path, Ordering::Relaxed);
+        if hider != Hider::Path && !scene.is_pass && settings.paths != tomales_path::Options::default() {
+            let message = "a time limit, a checkpoint and denoising apply only to the path hider";
+            log.report(Diagnostic::warning(message).with_note("choose it with `--hider path`"));
+        }
         let spec = if hider == Hider::Path { &tomales_path::film_spec(&scene.film) } else { &scene.film };
         let mut film = open(spec, &self.policy, log).map_err(error)?;
         if let Some(imager) = scene.imager.take() {
@@ -201,6 +207,7 @@ impl Target for Job<'_> {
             log.report(error);
             None
         });
+        self.cancel.is_progressive.store(false, Ordering::Relaxed);
         self.observer.frame_ended(frame.as_ref());
         for file in frame.iter().flat_map(|frame| &frame.files).filter(|file| framebuffers.contains(file)) {
             log.report(Diagnostic::new(Severity::Note, format!("the picture is in `{}`", file.display())));

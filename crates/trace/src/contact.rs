@@ -25,11 +25,15 @@ pub struct Contact {
 }
 
 impl Contact {
-    /// The smooth and the geometric normal, on the side that `N` says is out.
-    #[inline]
-    pub fn normals(&self) -> [Vec3; 2] {
-        let sign = if self.is_inverted { -1.0 } else { 1.0 };
-        [self.departure.smooth_normal, self.departure.normal].map(|normal| (normal * sign).into())
+    /// The smooth normal, on the side that `N` says is out.
+    #[inline(always)]
+    pub fn outward_normal(&self) -> Vec3A {
+        self.departure.smooth_normal * if self.is_inverted { -1.0 } else { 1.0 }
+    }
+
+    #[inline(always)]
+    pub fn is_seen_from_outside(&self, query: &Query) -> bool {
+        (self.departure.normal.dot(query.ray.direction) < 0.0) != self.is_inverted
     }
 }
 
@@ -112,7 +116,7 @@ impl Hit<'_> {
     }
 
     /// `normals` is the index of the variable `N`.
-    #[inline]
+    #[inline(always)]
     pub fn contact_with(&self, query: &Query, normals: Option<usize>) -> Contact {
         let (mut departure, is_inverted) = self.departure_with(query, normals);
         if self.member.motion.is_some() {
@@ -128,7 +132,7 @@ impl Hit<'_> {
         self.departure_with(query, self.variable_named("N")).0
     }
 
-    #[inline]
+    #[inline(always)]
     fn departure_with(&self, query: &Query, normals: Option<usize>) -> (Departure, bool) {
         let (ray, member) = (&query.ray, self.member);
         let facing = || -member.posed(ray, query.time).direction.normalize_or(Vec3A::Z);

@@ -65,8 +65,20 @@ pub fn bounds(shape: &Shape) -> Bounds {
 /// In object space, and of any length.
 #[inline]
 pub fn normal(shape: &Shape, facet: Facet) -> Vec3A {
-    let [a, b, c] = facet.pick(corners(shape, facet.face()).unwrap_or_default()).map(Vec3A::from);
+    let [a, b, c] = match &shape.form {
+        Form::Mesh(mesh) => {
+            let [a, b, c, d] = mesh.vertices(facet.face() as usize);
+            let [b, c] = std::hint::select_unpredictable(facet.0 & 1 == 0, [b, c], [c, d]);
+            let position = |vertex: u32| Vec3A::from_array(mesh.positions[vertex as usize]);
+            [position(a), position(b), position(c)]
+        }
+        _ => facet.pick(corners(shape, facet.face()).unwrap_or_default()).map(Vec3A::from),
+    };
     let (first, second) = (b - a, c - a);
+    let normal = first.cross(second);
+    if (1e-9..1e9).contains(&normal.abs().max_element()) {
+        return normal;
+    }
     // The square of a very large or small size would leave single precision.
     (first / first.abs().max_element()).cross(second / second.abs().max_element())
 }

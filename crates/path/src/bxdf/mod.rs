@@ -78,6 +78,10 @@ impl Model {
         3 * self.scattering as usize + self.microfacets.map_or(0, |distribution| 1 + distribution as usize)
     }
 
+    pub fn may_refract(self) -> bool {
+        matches!(self.scattering, Scattering::Dielectric | Scattering::Principled)
+    }
+
     /// Whether all its scattering is perfectly specular, so that it has no response.
     pub fn is_specular(self) -> bool {
         use Scattering::*;

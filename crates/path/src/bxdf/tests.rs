@@ -42,7 +42,8 @@ impl Case {
     }
 
     fn inside(mut self) -> Self {
-        self.values.turn_inside_out();
+        self.values.set(Slot::Ior, Vec3::splat(self.values.float(Slot::Ior).recip()));
+        self.values.raise_flag();
         self
     }
 

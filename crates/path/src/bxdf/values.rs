@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use glam::Vec3;
 use tomales_scene::physical::{LUMINANCE, Scattering, Slot};
 
-use crate::lanes::{Floats, LANES, Triples};
+use crate::lanes::{Floats, LANES, Mask, Triples};
 
 const WIDTH: usize = 14;
 const FLAG: usize = 13;
@@ -61,7 +61,7 @@ impl Values {
         Vec3::from_slice(&self.0[place(slot)..])
     }
 
-    /// That a plastic is nonlinear, or that a principled surface is seen from inside.
+    /// That a plastic is nonlinear.
     pub fn raise_flag(&mut self) {
         self.0[FLAG] = 1.0;
     }
@@ -81,13 +81,6 @@ impl Values {
     #[inline]
     pub fn transmits(&self, scattering: Scattering) -> bool {
         scattering == Scattering::ThinDielectric || self.refracts(scattering)
-    }
-
-    /// Makes these the values of a refracting surface that is seen from inside.
-    #[inline]
-    pub fn turn_inside_out(&mut self) {
-        self.0[place(Slot::Ior)] = self.float(Slot::Ior).recip();
-        self.raise_flag();
     }
 
     /// Roughly the share of light that the surface scatters; zero only if it scatters none.
@@ -154,7 +147,15 @@ impl<S: Simd> Columns<S> {
         Triples { x: self.at(place(slot)), y: self.at(place(slot) + 1), z: self.at(place(slot) + 2) }
     }
 
-    /// 0 or 1.
+    /// Makes these lanes those of refracting surfaces that are seen from inside.
+    #[inline(always)]
+    pub fn turn_inside_out(&mut self, mask: Mask<S>) {
+        let (ior, flag) = (self.float(Slot::Ior), self.flag());
+        self.1[place(Slot::Ior)] = mask.select(1.0 / ior, ior).to_array();
+        self.1[FLAG] = mask.select(Floats::splat(self.0, 1.0), flag).to_array();
+    }
+
+    /// 1 where a plastic is nonlinear, or a principled surface is seen from inside.
     #[inline(always)]
     pub fn flag(&self) -> Floats<S> {
         self.at(FLAG)

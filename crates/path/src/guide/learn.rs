@@ -97,14 +97,14 @@ impl Student {
         let guide = &mut self.guide;
         match growth {
             Growth::Leaf(pupil) => {
-                guide.nodes[node] = Node { plane: 0.0, axis: 3, index: guide.cells.len() as u32 };
+                guide.nodes[node] = Node::leaf(node, guide.cells.len());
                 guide.cells.push(pupil.tally.cell());
                 guide.mixtures.push(pupil.mixture.clone().unwrap_or_default());
                 self.pupils.push((node, *pupil));
             }
             Growth::Fork { axis, plane, halves } => {
                 let first = guide.nodes.len();
-                guide.nodes[node] = Node { plane, axis: axis as u8, index: first as u32 };
+                guide.nodes[node] = Node { plane, axis: axis as u8, first: first as u32, cell: 0 };
                 guide.nodes.extend([guide.nodes[node]; 2]);
                 (first..).zip(*halves).for_each(|(node, half)| self.plant(node, half));
             }
@@ -148,7 +148,7 @@ impl Tally {
                 *sum += light * light;
             }
             if let Some(mixture) = mixture
-                && scattered > 0.0
+                && (scattered > 0.0 && lesson.density.is_finite())
             {
                 let (own, guided) =
                     (lesson.own_density, mixture.density(simd, lesson.position, lesson.direction));
@@ -217,12 +217,16 @@ impl Pupil {
         self.tally.fade(tune!("FADE", 0.7).into());
         self.tally.add(simd, lessons, self.mixture.as_ref());
         self.rays.iter_mut().for_each(|ray| ray.weight *= tune!("RAYFADE", 0.8));
-        self.rays.extend(lessons.iter().filter(|lesson| lesson.smoothed > 0.0).map(|lesson| Ray {
-            origin: lesson.position,
-            direction: lesson.direction,
-            nearness: lesson.nearness,
-            weight: lesson.smoothed,
-        }));
+        self.rays.extend(
+            lessons.iter().filter(|lesson| lesson.smoothed > 0.0 && lesson.density.is_finite()).map(
+                |lesson| Ray {
+                    origin: lesson.position,
+                    direction: lesson.direction,
+                    nearness: lesson.nearness,
+                    weight: lesson.smoothed,
+                },
+            ),
+        );
         thin(&mut self.rays);
         if let Some(region) = region.filter(|_| self.rays.len() >= FEWEST_RAYS) {
             let mut mixture = self.mixture.take().unwrap_or_else(|| first_guess(&self.rays, region));

@@ -8,7 +8,7 @@
 use std::f32::consts::FRAC_1_PI;
 
 use fearless_simd::{f32x8, prelude::*};
-use glam::{Mat3, Vec2, Vec3};
+use glam::{Mat3, Vec3};
 
 pub const LOBES: usize = 8;
 
@@ -108,10 +108,5 @@ impl Mixture {
 }
 
 impl Window {
-    /// The point that a sample of the cosine lobe stands for, as seen from `position`; of no set length.
-    #[inline(always)]
-    pub fn aim(&self, position: Vec3, cosine_sample: Vec3) -> Vec3 {
-        let Vec2 { x, y } = cosine_sample.truncate();
-        (self.center - position) * cosine_sample.z + self.axes[0] * x + self.axes[1] * y
-    }
+    pub const NONE: Self = Self { weight: 0.0, center: Vec3::ZERO, axes: [Vec3::ZERO; 2] };
 }

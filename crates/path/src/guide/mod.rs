@@ -10,10 +10,10 @@ mod fit;
 mod learn;
 mod mixture;
 
-use glam::Vec3;
+use glam::Vec3A;
 
 pub use self::learn::{Lesson, Student};
-pub use self::mixture::Mixture;
+pub use self::mixture::{Mixture, Window};
 
 /// Surfaces that face different ways, or scatter differently, have trees of their own.
 const ROOTS: usize = 18;
@@ -23,8 +23,15 @@ struct Node {
     plane: f32,
     /// 3 in a leaf.
     axis: u8,
-    /// The first of two children, or a leaf's cell.
-    index: u32,
+    /// The first of two children. A leaf leads to itself.
+    first: u32,
+    cell: u32,
+}
+
+impl Node {
+    fn leaf(node: usize, cell: usize) -> Self {
+        Self { plane: f32::INFINITY, axis: 3, first: node as u32, cell: cell as u32 }
+    }
 }
 
 /// The light at surfaces in one place, over their albedo.
@@ -47,40 +54,34 @@ pub struct Guide {
     pub mixtures: Vec<Mixture>,
 }
 
-/// How light at a surface depends on where it is seen from.
-#[derive(Clone, Copy)]
-pub enum Finish {
-    Matte,
-    /// Glossy, and seen from the eye.
-    Highlight,
-    Glossy,
-}
-
 impl Guide {
     fn new() -> Self {
-        let nodes = (0..ROOTS as u32).map(|index| Node { plane: 0.0, axis: 3, index }).collect();
+        let nodes = (0..ROOTS).map(|root| Node::leaf(root, root)).collect();
         Self { nodes, cells: vec![Cell::default(); ROOTS], mixtures: vec![Mixture::default(); ROOTS] }
     }
 
-    #[inline]
-    pub fn root(normal: Vec3, finish: Finish) -> u32 {
-        let axis = normal.abs().max_position();
-        (6 * finish as usize + 2 * axis + usize::from(normal[axis] < 0.0)) as u32
+    /// Glossy surfaces that are seen from the eye are seen from one side, unlike the other glossy ones.
+    #[inline(always)]
+    pub fn root(normal: Vec3A, is_matte: bool, is_first: bool) -> u32 {
+        let axis =
+            normal.abs().cmpeq(Vec3A::splat(normal.abs().max_element())).bitmask().trailing_zeros().min(2);
+        6 * u32::from(!is_matte) * (1 + u32::from(is_first))
+            + 2 * axis
+            + (normal.is_negative_bitmask() >> axis & 1)
     }
 
     /// Replaces each root by its cell at that position. The walks take turns, to hide their waits.
-    #[inline]
-    pub fn find(&self, places: &mut [u32], positions: &[[f32; 4]]) {
-        let mut is_walking = true;
-        while is_walking {
-            is_walking = false;
+    #[inline(always)]
+    pub fn find<const N: usize>(&self, places: &mut [u32; N], positions: &[[f32; 4]; N]) {
+        let mut axes = 0;
+        while axes != 3 {
+            axes = 3;
             for (place, position) in places.iter_mut().zip(positions) {
-                let node = self.nodes[*place as usize];
-                let child = node.index + u32::from(position[usize::from(node.axis & 3)] >= node.plane);
-                *place = std::hint::select_unpredictable(node.axis < 3, child, *place);
-                is_walking |= node.axis < 3;
+                let node = &self.nodes[*place as usize];
+                *place = node.first + u32::from(position[usize::from(node.axis & 3)] >= node.plane);
+                axes &= node.axis;
             }
         }
-        places.iter_mut().for_each(|place| *place = self.nodes[*place as usize].index);
+        places.iter_mut().for_each(|place| *place = self.nodes[*place as usize].cell);
     }
 }

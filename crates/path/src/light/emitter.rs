@@ -10,7 +10,6 @@ use fearless_simd::Simd;
 use fearless_simd_macros::simd;
 use glam::Vec3;
 use tomales_accel::{Build, Counts, Ray, Triangles, Verdict};
-use tomales_geometry::Form;
 use tomales_hider::Frame;
 use tomales_math::Bounds;
 use tomales_scene::physical::{Emission, Input};
@@ -31,18 +30,6 @@ pub struct Emitter {
     is_exact: bool,
 }
 
-fn whole_sphere(object: &Object) -> Option<Sphere> {
-    let Form::Surface(surface) = &object.content.shapes().first()?.form else { return None };
-    let (radius, matrix) =
-        (surface.implicit()?.whole_sphere()?, glam::DMat3::from_mat4(object.placement.to_camera));
-    let scale = matrix.x_axis.length();
-    let is_round = (matrix.transpose() * matrix / (scale * scale)).abs_diff_eq(glam::DMat3::IDENTITY, 1e-5);
-    is_round.then(|| Sphere {
-        center: object.placement.to_camera.w_axis.truncate().as_vec3(),
-        radius: (radius * scale) as f32,
-    })
-}
-
 impl Emitter {
     pub(super) fn new(object: &Object, emission: &Emission, frame: &Frame) -> (Self, Vec<(Source, Outline)>) {
         let even = if let Input::Constant(radiance) = emission.spread() {
@@ -61,8 +48,11 @@ impl Emitter {
         let mut corners = tomales_trace::triangles(object, frame);
         corners.retain(|corners| (normal(corners).length() * brightness).is_normal());
 
-        if let (Some(radiance), Some(sphere), Some(first)) = (even, whole_sphere(object), corners.first())
-            && (is_plain && !emission.two_sided && normal(first).dot(first[0] - sphere.center) > 0.0)
+        if let (Some(radiance), Some(sphere), Some(first)) = (
+            even,
+            tomales_trace::whole_sphere(object).map(|(center, radius)| Sphere { center, radius }),
+            corners.first(),
+        ) && (is_plain && !emission.two_sided && normal(first).dot(first[0] - sphere.center) > 0.0)
         {
             let bounds = Bounds::of([sphere.center]).padded(sphere.radius);
             let outline = Outline {

@@ -53,6 +53,7 @@ pub struct Lights {
     /// Those in the tree come first.
     sources: Vec<Source>,
     in_tree: usize,
+    places: usize,
     tree: Tree,
     /// By the address of the object.
     emitters: HashMap<usize, Emitter>,
@@ -139,17 +140,26 @@ impl Lights {
                 None => far.push(source),
             }
         }
-        Self { emitters, ..Self::of(near, far) }
+        Self { places: emitters.len() + frame.scene.lights.len(), emitters, ..Self::of(near, far) }
     }
 
     fn of(near: Vec<(Source, Outline)>, far: Vec<Source>) -> Self {
         let (in_tree, tree) = (near.len(), Tree::new(near.iter().map(|source| source.1)));
         let sources = near.into_iter().map(|source| source.0).chain(far).collect();
-        Self { sources, in_tree, tree, emitters: HashMap::new() }
+        Self { sources, in_tree, places: 0, tree, emitters: HashMap::new() }
     }
 
     pub fn len(&self) -> usize {
         self.sources.len()
+    }
+
+    /// How many emitting objects and other lights there are.
+    pub fn places(&self) -> usize {
+        self.places
+    }
+
+    pub fn has_sky(&self) -> bool {
+        self.sources[self.in_tree..].iter().any(|source| matches!(source, Source::Sky { .. }))
     }
 
     pub fn emitter(&self, object: &Object) -> Option<&Emitter> {

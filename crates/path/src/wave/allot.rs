@@ -1,11 +1,10 @@
 //! Russian roulette and splitting. A path gets effort in proportion to the noise that it is expected to
 //! add to its pixel, which the guide's cells tell. A light's sample and a scattered ray each get their own.
 
-use tomales_math::hash;
-
-use super::Vertex;
+use super::{Bounce, Path, Vertex};
 use crate::guide::{Cell, Guide};
 use crate::lanes::LANES;
+use crate::skin::Finish;
 use crate::sobol::Key;
 use crate::tune;
 
@@ -24,81 +23,85 @@ pub struct Turn {
     pub cell: Option<u32>,
     /// The share of its directions that the cell's mixture gives.
     pub guided: f32,
+    pub sensitivity: f32,
     pub light_chance: f32,
     pub scatter_chance: f32,
 }
 
 /// Makes `turns` those of `vertices`.
-pub fn allot(guide: Option<&Guide>, is_learning: bool, vertices: &mut [Vertex], turns: &mut Vec<Turn>) {
+#[inline(always)]
+pub fn allot(bounce: &Bounce, is_learning: bool, vertices: &[Vertex], turns: &mut Vec<Turn>) {
     turns.clear();
-    for (chunk, vertices) in vertices.chunks_mut(LANES).enumerate() {
+    let Some(guide) = bounce.guide else {
+        turns.extend(
+            (0..)
+                .zip(vertices)
+                .map(|(index, vertex)| plain_turn(index, bounce.path(vertex), bounce.finish(vertex))),
+        );
+        return;
+    };
+    for (first, vertices) in (0..).step_by(LANES).zip(vertices.chunks(LANES)) {
         let (mut places, mut positions) = ([0; LANES], [[0.0; 4]; LANES]);
-        if let Some(guide) = guide {
-            for (lane, vertex) in vertices.iter().enumerate() {
-                places[lane] = vertex.finish.map_or(0, |finish| Guide::root(vertex.normal, finish));
-                positions[lane] = vertex.position.extend(0.0).to_array();
-            }
-            guide.find(&mut places[..vertices.len()], &positions);
+        for (lane, vertex) in vertices.iter().enumerate() {
+            let is_first = bounce.path(vertex).depth == 0;
+            places[lane] = Guide::root(vertex.normal, bounce.finish(vertex).is_matte(), is_first);
+            positions[lane] = bounce.contact(vertex).position.extend(0.0).to_array();
         }
-        for (lane, vertex) in vertices.iter_mut().enumerate() {
-            let cell = guide.and(vertex.finish).map(|_| places[lane]);
-            let known = guide
-                .zip(cell)
-                .map(|(guide, cell)| &guide.cells[cell as usize])
-                .filter(|cell| cell.deviation > 0.0);
-            let (copies, [light_chance, scatter_chance]) = effort(vertex, known);
-            let Key { seed, index } = vertex.path.key;
-            turns.extend((0..copies).map(|copy| Turn {
-                vertex: (chunk * LANES + lane) as u32,
-                key: Key {
-                    seed: if copy == 0 {
-                        seed
-                    } else {
-                        hash::combine(seed, u32::from(copy) << 16 | u32::from(vertex.path.depth))
-                    },
-                    index,
-                },
-                copies,
-                cell,
-                guided: known.map_or(0.0, |cell| cell.guided),
-                light_chance: if is_learning { 1.0 } else { light_chance },
-                scatter_chance: if vertex.path.depth > DEEP {
-                    scatter_chance.min(0.95)
-                } else {
-                    scatter_chance
-                },
-            }));
+        guide.find(&mut places, &positions);
+        for ((index, vertex), place) in (first..).zip(vertices).zip(places) {
+            let (path, finish, cell) =
+                (bounce.path(vertex), bounce.finish(vertex), &guide.cells[place as usize]);
+            let mut turn =
+                Turn { cell: finish.is_guidable().then_some(place), ..plain_turn(index, path, finish) };
+            if finish.is_guidable() && cell.deviation > 0.0 {
+                turn.inform(path, finish, cell);
+            }
+            if is_learning {
+                turn.light_chance = 1.0;
+            }
+            for copy in 0..turn.copies {
+                turns.push(Turn { key: path.key.split(copy, turn.copies), ..turn });
+            }
         }
     }
 }
 
-/// How many turns a vertex gets, and each one's chances of sampling a light and of scattering.
-#[inline]
-fn effort(Vertex { path, albedo, finish, .. }: &mut Vertex, cell: Option<&Cell>) -> (u16, [f32; 2]) {
-    let weight = (path.throughput * *albedo).max_element();
-    let Some(cell) = cell else {
-        let is_early = path.depth == 0 || path.is_sharp;
-        let boost = if finish.is_some() { tune!("PLAIN", 2.0) } else { 8.0 };
-        return (1, [1.0, if is_early { 1.0 } else { (boost * weight * f32::from(path.kin)).min(1.0) }]);
-    };
-    if path.sensitivity == 0.0 {
-        path.sensitivity = (weight * cell.deviation).recip();
-        let copies = tune!("COPIES", 1.0);
-        return (
-            copies as u16,
-            [1.0, (tune!("RR1", 100.0) * cell.scattered / cell.deviation / copies).clamp(0.25, 1.0)],
-        );
+/// Without a guide, a path is as likely to go on as it is bright.
+#[inline(always)]
+fn plain_turn(vertex: u32, path: &Path, finish: &Finish) -> Turn {
+    let weight = (path.throughput * finish.albedo).max_element() * f32::from(path.kin);
+    let boost = if finish.is_guidable() { tune!("PLAIN", 3.0) } else { 8.0 };
+    let chance = if path.is_sharp { 1.0 } else { boost * weight };
+    Turn {
+        vertex,
+        key: path.key,
+        copies: 1,
+        cell: None,
+        guided: 0.0,
+        sensitivity: path.sensitivity,
+        light_chance: 1.0,
+        scatter_chance: chance.min(if path.depth > DEEP { 0.95 } else { 1.0 }),
     }
-    let stake = weight * path.sensitivity;
-    let wanted =
-        (tune!("SPLIT", 1.0) * stake * cell.deviation).min(MOST_COPIES).min(f32::from(MOST_KIN / path.kin));
-    let copies = (wanted + 0.5).max(1.0) as u16;
-    let chance = |noise: f32, least: f32| (stake * noise / f32::from(copies)).max(least).min(1.0);
-    (
-        copies,
-        [
-            chance(tune!("NEE", 2.0) * cell.direct, tune!("NEEMIN", 0.1)),
-            chance(tune!("RR", 1.0) * cell.scattered, tune!("RRMIN", 0.1)),
-        ],
-    )
+}
+
+impl Turn {
+    #[inline(always)]
+    fn inform(&mut self, path: &Path, finish: &Finish, cell: &Cell) {
+        let weight = (path.throughput * finish.albedo).max_element();
+        self.guided = cell.guided;
+        if path.sensitivity == 0.0 {
+            (self.sensitivity, self.scatter_chance) = ((weight * cell.deviation).recip(), 1.0);
+            return;
+        }
+        let stake = weight * path.sensitivity;
+        let wanted = (tune!("SPLIT", 1.0) * stake * cell.deviation)
+            .min(MOST_COPIES)
+            .min(f32::from(MOST_KIN) / f32::from(path.kin));
+        self.copies = (wanted + 0.5).max(1.0) as u16;
+        let stake = stake / f32::from(self.copies);
+        self.light_chance = (tune!("NEE", 2.0) * stake * cell.direct).max(tune!("NEEMIN", 0.1)).min(1.0);
+        self.scatter_chance = (tune!("RR", 1.0) * stake * cell.scattered)
+            .max(tune!("RRMIN", 0.1))
+            .min(if path.depth > DEEP { 0.95 } else { 1.0 });
+    }
 }

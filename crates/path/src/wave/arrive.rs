@@ -1,80 +1,119 @@
 //! What becomes of each ray: it leaves the scene, passes a mask, finds light, or is to scatter.
+//!
+//! Each step is a short loop over the whole wave, so that the processor overlaps many rays' waits.
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec3;
-use tomales_trace::{Arrival, Cone, Contact, Hit, Query, Ray};
+use glam::{Vec3, Vec3A};
+use tomales_trace::{Arrival, Contact, Hit, Query, Ray};
 
-use super::ledger::Account;
 use super::{Errand, Harvest, Path, Vertex, Wave, power_heuristic};
-use crate::guide::Finish;
 use crate::lanes::{LANES, Triples};
 use crate::light::Receivers;
-use crate::skin::Skin;
+use crate::skin::{Finish, Skin};
 use crate::stage::Stage;
 use crate::surface::Surface;
 
 /// The least cosine between a shading normal and the way that a path came from.
 const GRAZING: f32 = 1e-3;
-/// A lobe narrower than this is not guided, and one at least as broad as the next counts as matte.
-const GLOSSY: f32 = 0.05;
-const MATTE: f32 = 0.5;
 
 /// A scattered ray's meeting with a source that a light's sample might have found too.
 pub struct Sighting {
     ray: u32,
     source: u32,
-    light: Vec3,
+    light: Vec3A,
 }
 
+#[derive(Clone, Copy)]
 struct Meeting<'a> {
     ray: u32,
     path: &'a Path,
     query: &'a Query,
     hit: &'a Hit<'a>,
     skin: &'a Skin<'a>,
-    contact: Contact,
-    surface: Surface,
+    contact: &'a Contact,
+    finish: &'a Finish,
+    is_front: bool,
 }
 
 impl Wave<'_> {
     #[simd]
     pub(super) fn arrive<S: Simd>(&mut self, simd: S) {
-        let Self { stage, wardrobe, current, harvest, .. } = self;
-        let mut unseen = 0;
-        self.batched.clear();
-        for arrival in &self.arrivals {
-            (unseen..arrival.ray as usize)
-                .for_each(|ray| escape(stage, &current.items[ray], &current.queries[ray], harvest));
-            unseen = arrival.ray as usize + 1;
-            if wardrobe.skin(arrival.hit.object).needs_batch(&arrival.hit) {
-                self.batched.push(*arrival);
+        self.describe_hits(simd);
+        let Self { stage, current, harvest, .. } = self;
+        let has_sky = stage.lights.has_sky();
+        if has_sky || stage.has_masks {
+            self.marks.clear();
+            self.marks.resize(current.items.len(), false);
+            self.arrivals.iter().for_each(|arrival| self.marks[arrival.ray as usize] = true);
+            for (ray, _) in self.marks.iter().enumerate().filter(|(_, has_hit)| !**has_hit) {
+                escape(stage, &current.items[ray], &current.queries[ray], harvest);
             }
         }
-        (unseen..current.items.len())
-            .for_each(|ray| escape(stage, &current.items[ray], &current.queries[ray], harvest));
-        wardrobe.shade(&self.caster, &current.queries, &self.batched, &mut self.surfaces);
-
-        let mut batched = self.batched.iter().zip(&self.surfaces).peekable();
-        for &Arrival { ray, ref hit } in &self.arrivals {
-            let (path, query, skin) =
-                (&current.items[ray as usize], &current.queries[ray as usize], &**wardrobe.skin(hit.object));
-            let contact = hit.contact_with(query, skin.normals);
-            let surface = match batched.next_if(|(arrival, _)| arrival.ray == ray) {
-                Some((_, surface)) => *surface,
-                None => skin.surface(hit, query, contact.normals()),
-            };
-            let meeting = Meeting { ray, path, query, hit, skin, contact, surface };
-            if !meeting.passes(harvest) {
-                meeting.gather(simd, stage, &mut self.sightings, harvest);
-                if let Some(vertex) = meeting.vertex(stage, harvest) {
-                    let (model, vertices) = &mut self.vertices[skin.model.index()];
-                    *model = Some(skin.model);
-                    vertices.push(vertex);
+        for (index, Arrival { ray, hit }) in self.arrivals.iter().enumerate() {
+            let (path, query) = (&current.items[*ray as usize], &current.queries[*ray as usize]);
+            let (contact, (skin, own)) = (&self.contacts[index], &self.skins[index]);
+            let (finish, mut normal, tangent, is_front) = match self.surfaces.get(*own as usize) {
+                Some(Surface { finish, normal, tangent, is_front }) => (finish, *normal, *tangent, *is_front),
+                None => {
+                    (&skin.finish, contact.outward_normal(), Vec3A::ZERO, contact.is_seen_from_outside(query))
                 }
+            };
+            let meeting = Meeting { ray: *ray, path, query, hit, skin, contact, finish, is_front };
+            if finish.opacity < 1.0 && meeting.passes(harvest) {
+                continue;
+            }
+            if finish.shines {
+                meeting.gather(simd, stage, &mut self.sightings, harvest);
+            }
+            let outgoing =
+                if path.depth == 0 { -query.ray.direction.normalize() } else { -query.ray.direction };
+            normal *= std::hint::select_unpredictable(is_front, 1.0, -1.0);
+            if normal.dot(outgoing) < GRAZING {
+                normal = (normal + outgoing * (2.0 * GRAZING - normal.dot(outgoing))).normalize_or(outgoing);
+            }
+            if meeting.scatters(stage, normal, harvest) {
+                let (model, vertices) = &mut self.vertices[skin.model.index()];
+                *model = Some(skin.model);
+                let is_inside = finish.refracts & !is_front;
+                vertices.push(Vertex {
+                    normal,
+                    tangent,
+                    outgoing,
+                    ray: *ray,
+                    arrival: index as u32,
+                    is_inside,
+                });
             }
         }
         self.weigh_sightings(simd);
+    }
+
+    /// Gives each arrival its skin and its contact, and a surface if the skin is not the same all over.
+    #[simd]
+    fn describe_hits<S: Simd>(&mut self, _: S) {
+        let Self { wardrobe, arrivals, skins, contacts, surfaces, current, .. } = self;
+        skins.clear();
+        skins.extend(arrivals.iter().map(|arrival| (wardrobe.skin(arrival.hit.object), u32::MAX)));
+        contacts.clear();
+        for (Arrival { ray, hit }, (skin, _)) in arrivals.iter().zip(&*skins) {
+            contacts.push(hit.contact_with(&current.queries[*ray as usize], skin.normals));
+        }
+        self.batched.clear();
+        for (arrival, (_, own)) in
+            arrivals.iter().zip(&mut *skins).filter(|(arrival, (skin, _))| skin.needs_batch(&arrival.hit))
+        {
+            *own = self.batched.len() as u32;
+            self.batched.push(*arrival);
+        }
+        wardrobe.shade(&self.caster, &current.queries, &self.batched, surfaces);
+        for (index, (skin, own)) in
+            skins.iter_mut().enumerate().filter(|(_, (skin, own))| skin.varies && *own == u32::MAX)
+        {
+            let Arrival { ray, hit } = &arrivals[index];
+            *own = surfaces.len() as u32;
+            surfaces.push(skin.surface(hit, &current.queries[*ray as usize], &contacts[index]));
+        }
     }
 
     #[simd]
@@ -82,10 +121,9 @@ impl Wave<'_> {
         let (queries, paths) = (&self.current.queries, &self.current.items);
         for sightings in self.sightings.chunks(LANES) {
             let position =
-                Triples::gather(simd, sightings, |sighting| queries[sighting.ray as usize].ray.origin.into());
-            let direction = Triples::gather(simd, sightings, |sighting| {
-                queries[sighting.ray as usize].ray.direction.into()
-            });
+                Triples::gather(simd, sightings, |sighting| queries[sighting.ray as usize].ray.origin);
+            let direction =
+                Triples::gather(simd, sightings, |sighting| queries[sighting.ray as usize].ray.direction);
             let normal = Triples::gather(simd, sightings, |sighting| paths[sighting.ray as usize].normal);
             let sources = std::array::from_fn(|lane| sightings[lane.min(sightings.len() - 1)].source);
             let densities =
@@ -107,16 +145,14 @@ fn escape(stage: &Stage, path: &Path, query: &Query, Harvest { ledger, .. }: &mu
         Errand::Pass => ledger.credit(path.account, path.throughput),
         Errand::Scatter if !(by_camera && stage.frame.scene.integrator.hide_emitters) => {
             for (radiance, density) in
-                stage.lights.skies(query.ray.direction.normalize().into(), path.normal, by_camera)
+                stage.lights.skies(query.ray.direction.normalize().into(), path.normal.into(), by_camera)
             {
-                ledger.credit(
-                    path.account,
-                    path.throughput * radiance * power_heuristic(path.density, density),
-                );
+                let light = path.throughput * Vec3A::from(radiance);
+                ledger.credit(path.account, light * power_heuristic(path.density, density));
                 let outcome = &mut ledger.outcomes[path.account.sample as usize];
                 outcome.alpha = outcome.alpha.max(by_camera.into());
                 if path.is_sharp {
-                    outcome.albedo = (path.throughput * radiance).min(Vec3::ONE);
+                    outcome.albedo = light.min(Vec3A::ONE);
                 }
             }
         }
@@ -127,11 +163,8 @@ fn escape(stage: &Stage, path: &Path, query: &Query, Harvest { ledger, .. }: &mu
 impl Meeting<'_> {
     /// Sends the ray on if a mask lets it through. It keeps its origin, from which lights were sampled.
     #[inline(always)]
-    fn passes(&self, harvest: &mut Harvest) -> bool {
-        let (mut path, opacity) = (*self.path, self.surface.finish.opacity);
-        if opacity >= 1.0 {
-            return false;
-        }
+    fn passes(self, harvest: &mut Harvest) -> bool {
+        let (mut path, opacity) = (*self.path, self.finish.opacity);
         if path.errand == Errand::Pass {
             path.throughput *= 1.0 - opacity;
         } else if path.key.random(self.hit.t.to_bits()) < opacity {
@@ -144,97 +177,67 @@ impl Meeting<'_> {
         true
     }
 
+    #[inline(always)]
+    fn emitted(self) -> Vec3A {
+        if self.is_front || self.skin.emits_from_back { self.finish.emitted } else { Vec3::ZERO }.into()
+    }
+
     /// Takes the light that the surface emits.
     #[inline(always)]
     fn gather<S: Simd>(
-        &self,
+        self,
         simd: S,
         stage: &Stage,
         sightings: &mut Vec<Sighting>,
         Harvest { ledger, .. }: &mut Harvest,
     ) {
-        let Self { path, surface, .. } = self;
-        if surface.emitted == Vec3::ZERO && surface.finish.glow == Vec3::ZERO {
+        let (path, light) = (self.path, self.path.throughput * self.emitted());
+        if path.depth == 0 && (self.hit.object.attributes.matte || stage.frame.scene.integrator.hide_emitters)
+        {
             return;
         }
-        let is_hidden = self.hit.object.attributes.matte || stage.frame.scene.integrator.hide_emitters;
-        if path.depth == 0 && is_hidden {
-            return;
-        }
-        let light = path.throughput * surface.emitted;
-        let source = || self.skin.emitter?.source_along(simd, self.query, self.hit.t);
+        let may_be_sampled = path.density.is_finite() || path.errand != Errand::Scatter;
+        let source = self
+            .skin
+            .emitter
+            .filter(|_| may_be_sampled)
+            .and_then(|emitter| emitter.source_along(simd, self.query, self.hit.t));
         match path.errand {
             Errand::Scatter => {
-                ledger.credit(path.account, path.throughput * surface.finish.glow);
-                match path.density.is_finite().then(source).flatten() {
+                ledger.credit(path.account, path.throughput * Vec3A::from(self.finish.glow));
+                match source {
                     Some(source) => sightings.push(Sighting { ray: self.ray, source, light }),
                     None => ledger.credit(path.account, light),
                 }
             }
-            Errand::Fetch(wanted) if source() == Some(wanted) => ledger.credit(path.account, light),
+            Errand::Fetch(wanted) if source == Some(wanted) => ledger.credit(path.account, light),
             _ => {}
         }
     }
 
-    /// `None` if the path ends here.
+    /// Notes what the picture's other channels need, and says whether the path goes on.
     #[inline(always)]
-    fn vertex(&self, stage: &Stage, Harvest { ledger, .. }: &mut Harvest) -> Option<Vertex> {
-        let Self { path, query, hit, skin, contact, surface, .. } = self;
+    fn scatters(self, stage: &Stage, normal: Vec3A, Harvest { ledger, .. }: &mut Harvest) -> bool {
+        let Self { path, hit, finish, .. } = self;
         if path.errand != Errand::Scatter {
-            return None;
+            return false;
         }
         ledger.measure(path.account, hit.t);
-        let Account { sample, .. } = path.account;
-        let (scattering, mut values, mut outgoing) =
-            (skin.model.scattering, surface.finish.values, -query.ray.direction);
-        if path.depth == 0 {
-            let outcome = &mut ledger.outcomes[sample as usize];
-            (outgoing, outcome.depth) = (outgoing.normalize(), hit.t);
-            if hit.object.attributes.matte {
-                return None;
-            }
-            outcome.alpha = 1.0;
-        }
-        let (outgoing, refracts) = (Vec3::from(outgoing), values.refracts(scattering));
-        let mut normal = if surface.is_front { surface.normal } else { -surface.normal };
-        if normal.dot(outgoing) < GRAZING {
-            normal = (normal + outgoing * (2.0 * GRAZING - normal.dot(outgoing))).normalize_or(outgoing);
-        }
-        if refracts && !surface.is_front {
-            values.turn_inside_out();
-        }
-        let is_black = !(surface.is_front || skin.two_sided || values.transmits(scattering));
-        let albedo = if is_black { Vec3::ZERO } else { values.albedo(scattering) };
+        let is_black = !(self.is_front | self.skin.two_sided | finish.transmits);
+        let albedo = if is_black { Vec3A::ZERO } else { finish.albedo };
         if path.is_sharp {
-            let outcome = &mut ledger.outcomes[sample as usize];
-            let bright = (albedo + surface.emitted + surface.finish.glow).min(Vec3::ONE);
-            (outcome.albedo, outcome.normal) = ((path.throughput * bright).min(Vec3::ONE), normal);
+            let outcome = &mut ledger.outcomes[path.account.sample as usize];
+            if path.depth == 0 {
+                outcome.depth = hit.t;
+                if hit.object.attributes.matte {
+                    return false;
+                }
+                outcome.alpha = 1.0;
+            }
+            let bright =
+                if finish.shines { albedo + self.emitted() + Vec3A::from(finish.glow) } else { albedo };
+            (outcome.albedo, outcome.normal) = ((path.throughput * bright).min(Vec3A::ONE), normal);
         }
-        if path.depth >= stage.max_depth || albedo * path.throughput == Vec3::ZERO {
-            return None;
-        }
-        let breadth = if skin.model.is_specular() { 0.0 } else { values.breadth(scattering) };
-        let finish = match breadth {
-            ..GLOSSY => None,
-            MATTE.. => Some(Finish::Matte),
-            _ => Some(if path.depth == 0 { Finish::Highlight } else { Finish::Glossy }),
-        };
-        let mut departure = contact.departure;
-        departure.smooth_normal = departure.normal;
-        Some(Vertex {
-            path: **path,
-            position: contact.position.into(),
-            departure,
-            normal,
-            tangent: surface.tangent,
-            outgoing,
-            values,
-            albedo,
-            finish,
-            refracts,
-            cone: Cone { width: query.cone.width_at(hit.t), spread: query.cone.spread.max(0.05 * breadth) },
-            time: query.time,
-            dissolve: query.dissolve,
-        })
+        path.depth < stage.max_depth && albedo * path.throughput != Vec3A::ZERO
     }
 }

@@ -2,13 +2,13 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::{UVec2, Vec2, Vec3};
+use glam::{UVec2, Vec2, Vec3A};
 use tomales_film::Filter;
 use tomales_hider::Frame;
 use tomales_trace::{Sample, camera_query};
 
 use super::ledger::Account;
-use super::{Errand, Harvest, Path};
+use super::{Harvest, Path};
 use crate::lanes::{Bits, LANES, Triples, column, splat};
 use crate::sobol::{self, Key};
 
@@ -81,18 +81,7 @@ pub fn start<S: Simd>(simd: S, frame: &Frame, seeds: &[Seed], aperture: &Apertur
                 time: time[lane],
                 dissolve: dissolve[lane],
             };
-            let path = Path {
-                throughput: Vec3::ONE,
-                account: Account::of_sample(sample),
-                key,
-                depth: 0,
-                kin: 1,
-                density: f32::INFINITY,
-                normal: Vec3::ZERO,
-                sensitivity: 0.0,
-                is_sharp: true,
-                errand: Errand::Scatter,
-            };
+            let path = Path::new(Vec3A::ONE, Account::of_sample(sample), key);
             harvest.next.push(camera_query(frame, sight), path);
         }
     }

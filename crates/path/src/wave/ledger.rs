@@ -1,6 +1,6 @@
 //! Where the light that paths find is added up: by sample for the picture, and by scattering for the guide.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3A};
 
 use crate::guide::Lesson;
 
@@ -9,13 +9,13 @@ use crate::guide::Lesson;
 pub struct Outcome {
     /// From the pixel's corner, in pixels.
     pub offset: Vec2,
-    pub color: Vec3,
+    pub color: Vec3A,
     pub alpha: f32,
     /// Of the first surface; infinite if there is none.
     pub depth: f32,
     /// Of the first surface that is no mirror or glass.
-    pub albedo: Vec3,
-    pub normal: Vec3,
+    pub albedo: Vec3A,
+    pub normal: Vec3A,
 }
 
 #[derive(Clone, Copy)]
@@ -59,7 +59,7 @@ impl Ledger {
     }
 
     #[inline]
-    pub fn credit(&mut self, account: Account, light: Vec3) {
+    pub fn credit(&mut self, account: Account, light: Vec3A) {
         if light.is_finite() {
             self.outcomes[account.sample as usize].color += light;
             self.enter(account, light.element_sum());

@@ -15,17 +15,20 @@ mod camera;
 mod ledger;
 mod scatter;
 
+use std::rc::Rc;
+
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
-use glam::Vec3;
-use tomales_shading::Workspace;
-use tomales_trace::{Arrival, Caster, Cone, Departure, Query, Tally};
+use glam::Vec3A;
+use tomales_shading::{RayKind, Workspace};
+use tomales_trace::{Arrival, Caster, Contact, Query, Ray, Tally};
 
 pub use self::camera::{Aperture, Seed};
 pub use self::ledger::Outcome;
 use self::ledger::{Account, Ledger};
-use crate::bxdf::{Model, Values};
-use crate::guide::{Finish, Guide, Lesson};
+use crate::bxdf::Model;
+use crate::guide::{Guide, Lesson};
+use crate::skin::{Finish, Skin};
 use crate::sobol::Key;
 use crate::stage::Stage;
 use crate::surface::{Surface, Wardrobe};
@@ -33,7 +36,7 @@ use crate::surface::{Surface, Wardrobe};
 #[derive(Clone, Copy)]
 struct Path {
     /// With the chances of its roulettes and splits.
-    throughput: Vec3,
+    throughput: Vec3A,
     account: Account,
     key: Key,
     /// How many times it has scattered.
@@ -43,7 +46,7 @@ struct Path {
     /// That of the last direction, scaled to compare with a light's; infinite if no light's sample competes.
     density: f32,
     /// What the lights were told of the surface there.
-    normal: Vec3,
+    normal: Vec3A,
     /// One over the noise that its pixel is expected to have; 0 until known.
     sensitivity: f32,
     /// Whether it has met only mirrors and glass.
@@ -60,32 +63,75 @@ enum Errand {
     Fetch(u32),
 }
 
+impl Path {
+    #[inline(always)]
+    fn new(throughput: Vec3A, account: Account, key: Key) -> Self {
+        let (density, normal, errand) = (f32::INFINITY, Vec3A::ZERO, Errand::Scatter);
+        Self {
+            throughput,
+            account,
+            key,
+            depth: 0,
+            kin: 1,
+            density,
+            normal,
+            sensitivity: 0.0,
+            is_sharp: true,
+            errand,
+        }
+    }
+}
+
 /// A path at a surface, which is turned to face it.
 struct Vertex {
-    path: Path,
-    position: Vec3,
-    departure: Departure,
-    normal: Vec3,
-    tangent: Vec3,
-    outgoing: Vec3,
-    values: Values,
-    albedo: Vec3,
-    /// How it is guided; `None` for a near mirror.
-    finish: Option<Finish>,
-    refracts: bool,
-    cone: Cone,
-    time: f32,
-    dissolve: f32,
+    normal: Vec3A,
+    tangent: Vec3A,
+    outgoing: Vec3A,
+    ray: u32,
+    arrival: u32,
+    is_inside: bool,
+}
+
+/// What vertices refer to.
+struct Bounce<'a> {
+    stage: &'a Stage<'a>,
+    guide: Option<&'a Guide>,
+    rays: &'a Rays<Path>,
+    arrivals: &'a [Arrival<'a>],
+    contacts: &'a [Contact],
+    skins: &'a [(Rc<Skin<'a>>, u32)],
+    surfaces: &'a [Surface],
+}
+
+impl Bounce<'_> {
+    #[inline(always)]
+    fn path(&self, vertex: &Vertex) -> &Path {
+        &self.rays.items[vertex.ray as usize]
+    }
+
+    #[inline(always)]
+    fn contact(&self, vertex: &Vertex) -> &Contact {
+        &self.contacts[vertex.arrival as usize]
+    }
+
+    #[inline(always)]
+    fn finish(&self, vertex: &Vertex) -> &Finish {
+        let (skin, own) = &self.skins[vertex.arrival as usize];
+        self.surfaces.get(*own as usize).map_or(&skin.finish, |surface| &surface.finish)
+    }
 }
 
 /// Light that arrives unless something is in its way.
 struct Shadow {
-    path: Path,
-    /// Of a light's sample and of a ray that the surface scatters, each times its chance of being taken.
+    light: Vec3A,
+    account: Account,
+    key: Key,
+    /// Of a light's sample and of a ray that the surface scatters, each times how many are taken.
     densities: [f32; 2],
     /// A cell, and what its mixture's density adds to the latter.
     guided: (u32, f32),
-    is_blocked: bool,
+    /// `None` once it is blocked, and `Scatter` if it needs no further ray.
+    errand: Option<Errand>,
 }
 
 struct Rays<T> {
@@ -127,7 +173,11 @@ pub struct Wave<'s> {
     level: Level,
     current: Rays<Path>,
     arrivals: Vec<Arrival<'s>>,
-    /// Those that need a batch, and their surfaces.
+    /// For each arrival: its contact, its skin, and the index of its surface if that is in range.
+    contacts: Vec<Contact>,
+    skins: Vec<(Rc<Skin<'s>>, u32)>,
+    /// Whether each ray hit anything.
+    marks: Vec<bool>,
     batched: Vec<Arrival<'s>>,
     surfaces: Vec<Surface>,
     /// By the index of their model.
@@ -159,6 +209,9 @@ impl<'s> Wave<'s> {
             level: Level::new(),
             current: Rays::new(),
             arrivals: Vec::new(),
+            contacts: Vec::new(),
+            skins: Vec::new(),
+            marks: Vec::new(),
             batched: Vec::new(),
             surfaces: Vec::new(),
             vertices: Default::default(),
@@ -197,21 +250,16 @@ impl<'s> Wave<'s> {
         while !self.harvest.next.items.is_empty() {
             std::mem::swap(&mut self.current, &mut self.harvest.next);
             self.harvest.next.clear();
-            self.arrivals.clear();
-            self.caster.nearest(&self.current.queries, "", &mut self.arrivals);
+            search(simd, self.stage, &self.caster, &self.current.queries, false, &mut self.arrivals);
             self.arrive(simd);
+            let Self { stage, guide, current, arrivals, contacts, skins, surfaces, harvest, turns, .. } =
+                self;
+            let bounce = Bounce { stage, guide: *guide, rays: current, arrivals, contacts, skins, surfaces };
             for (model, vertices) in &mut self.vertices {
                 if let Some(model) = model.take() {
-                    allot::allot(self.guide, self.harvest.ledger.is_learning, vertices, &mut self.turns);
-                    for turns in self.turns.chunks(crate::lanes::LANES) {
-                        scatter::scatter(
-                            simd,
-                            (self.stage, self.guide),
-                            model,
-                            vertices,
-                            turns,
-                            &mut self.harvest,
-                        );
+                    allot::allot(&bounce, harvest.ledger.is_learning, vertices, turns);
+                    for turns in turns.chunks(crate::lanes::LANES) {
+                        scatter::scatter(simd, &bounce, model, vertices, turns, harvest);
                     }
                     vertices.clear();
                 }
@@ -223,43 +271,56 @@ impl<'s> Wave<'s> {
     #[simd]
     fn cast_shadows<S: Simd>(&mut self, simd: S) {
         let Harvest { next, shadows: Rays { queries, items }, ledger, .. } = &mut self.harvest;
-        let has_masks = self.stage.has_masks;
-        self.caster.occluded(queries, "", |index, hit| {
-            if items[index].path.errand != Errand::Scatter {
-                return;
+        search(simd, self.stage, &self.caster, queries, true, &mut self.arrivals);
+        for Arrival { ray, hit } in &self.arrivals {
+            let is_masked = self.stage.has_masks && self.wardrobe.skin(hit.object).is_masked;
+            items[*ray as usize].errand = is_masked.then_some(Errand::Pass);
+        }
+        for (query, shadow) in queries.iter().zip(&*items) {
+            let Some(errand) = shadow.errand else { continue };
+            let ([own, mut scattered], (cell, share)) = (shadow.densities, shadow.guided);
+            if let Some(guide) = self.guide.filter(|_| share > 0.0) {
+                let Ray { origin, direction, .. } = query.ray;
+                scattered +=
+                    share * guide.mixtures[cell as usize].density(simd, origin.into(), direction.into());
             }
-            let is_masked = has_masks && self.wardrobe.skin(hit.object).is_masked;
-            items[index].is_blocked = !is_masked;
-            items[index].path.errand = Errand::Pass;
-        });
-        for (query, Shadow { path, densities, guided: (cell, share), is_blocked }) in
-            queries.iter().zip(&*items)
-        {
-            if *is_blocked {
-                continue;
-            }
-            let mut scattered = densities[1];
-            if let Some(guide) = self.guide.filter(|_| *share > 0.0) {
-                scattered += share
-                    * guide.mixtures[*cell as usize].density(
-                        simd,
-                        query.ray.origin.into(),
-                        query.ray.direction.into(),
-                    );
-            }
-            let throughput = path.throughput * power_heuristic(densities[0], scattered);
-            match path.errand {
-                Errand::Scatter => ledger.credit(path.account, throughput),
-                Errand::Pass => next.push(*query, Path { throughput, ..*path }),
+            let light = shadow.light * power_heuristic(own, scattered);
+            let path = || Path { depth: 1, errand, ..Path::new(light, shadow.account, shadow.key) };
+            match errand {
+                Errand::Scatter => ledger.credit(shadow.account, light),
+                Errand::Pass => next.push(*query, path()),
                 Errand::Fetch(_) => {
-                    let ray = tomales_trace::Ray { far: f32::INFINITY, ..query.ray };
                     next.push(
-                        Query { ray, kind: tomales_shading::RayKind::Diffuse, ..*query },
-                        Path { throughput, ..*path },
+                        Query {
+                            ray: Ray { far: f32::INFINITY, ..query.ray },
+                            kind: RayKind::Diffuse,
+                            ..*query
+                        },
+                        path(),
                     );
                 }
             }
         }
         self.harvest.shadows.clear();
+    }
+}
+
+/// Makes `arrivals` the nearest hits of `queries`, or with `is_any`, any hits of them.
+#[inline(always)]
+fn search<'s, S: Simd>(
+    simd: S,
+    stage: &Stage<'s>,
+    caster: &Caster<'s>,
+    queries: &[Query],
+    is_any: bool,
+    arrivals: &mut Vec<Arrival<'s>>,
+) {
+    arrivals.clear();
+    match &stage.few {
+        Some(few) => few.search(simd, caster, queries, is_any, arrivals),
+        None if is_any => {
+            caster.occluded(queries, "", |ray, hit| arrivals.push(Arrival { ray: ray as u32, hit }))
+        }
+        None => caster.nearest(queries, "", arrivals),
     }
 }

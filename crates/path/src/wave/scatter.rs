@@ -2,29 +2,42 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec3;
-use tomales_shading::RayKind;
-use tomales_trace::{Query, Ray};
+use glam::Vec3A;
+use tomales_shading::{RayKind, Workspace};
+use tomales_trace::{Cone, Contact, Query, Ray};
 
 use super::allot::Turn;
 use super::camera::CAMERA_PAIRS;
 use super::ledger::{Account, Record};
-use super::{Errand, Harvest, Path, Shadow, Vertex};
+use super::{Bounce, Errand, Harvest, Path, Shadow, Vertex};
 use crate::bxdf::{self, Bxdfs, Columns, Model, Response};
 use crate::guide::{Guide, Lesson};
 use crate::lanes::{
     Bits, Floats, Frames, LANES, Mask, NEARLY_ONE, Triples, column, decide, each, gather, only, splat,
 };
-use crate::light::Receivers;
+use crate::light::{Lights, Receivers};
+use crate::skin::Finish;
 use crate::sobol;
-use crate::stage::Stage;
 
 /// A shadow ray stops this share of the way to its light.
 const SHORT: f32 = 0.9995;
+/// The spread of a ray's cone after a diffuse surface.
+const DIFFUSE_SPREAD: f32 = 0.05;
+
+/// What one lane is made from.
+#[derive(Clone, Copy)]
+struct Lane<'a> {
+    turn: &'a Turn,
+    vertex: &'a Vertex,
+    path: &'a Path,
+    query: &'a Query,
+    contact: &'a Contact,
+    finish: &'a Finish,
+    t: f32,
+}
 
 struct Packet<'a, S: Simd> {
-    turns: &'a [Turn],
-    vertices: &'a [&'a Vertex],
+    lanes: &'a [Lane<'a>; LANES],
     is_live: Mask<S>,
     bxdfs: Bxdfs<S>,
     frames: Frames<S>,
@@ -36,73 +49,97 @@ struct Packet<'a, S: Simd> {
     guided: Floats<S>,
     light_chance: Floats<S>,
     scatter_chance: Floats<S>,
+    /// How many samples of the lights are drawn, of which one gets a shadow ray.
+    candidates: usize,
     /// The seeds and the indices of the keys, and this bounce's first pair of dimensions.
     keys: [Bits<S>; 3],
+}
+
+/// A sample of the lights, with what it would bring.
+struct Candidate<S: Simd> {
+    direction: Triples<S>,
+    distance: Floats<S>,
+    light: Triples<S>,
+    /// As in [`Shadow`], and then what a mixture's density counts for.
+    densities: [Floats<S>; 3],
+    /// The source if it only suggests the direction, and otherwise all ones.
+    fetches: Bits<S>,
+}
+
+/// The light tree knows nothing of where a glossy surface mirrors to, so there several samples are
+/// drawn and one is kept in proportion to what it brings (Talbot et al. 2005).
+fn candidates(model: Model, lights: &Lights) -> usize {
+    if model.microfacets.is_some() && lights.places() > 1 { crate::tune!("RIS", 4.0) as usize } else { 1 }
 }
 
 #[simd]
 pub fn scatter<S: Simd>(
     simd: S,
-    (stage, guide): (&Stage, Option<&Guide>),
+    bounce: &Bounce,
     model: Model,
     vertices: &[Vertex],
     turns: &[Turn],
     harvest: &mut Harvest,
 ) {
-    let vertices: [&Vertex; LANES] =
-        std::array::from_fn(|lane| &vertices[turns[lane.min(turns.len() - 1)].vertex as usize]);
-    let mut frames = Frames::around(Triples::gather(simd, &vertices, |vertex| vertex.normal));
+    let lane = |turn| Lane::new(turn, vertices, bounce);
+    let mut lanes = [lane(&turns[0]); LANES];
+    lanes.iter_mut().zip(turns).for_each(|(slot, turn)| *slot = lane(turn));
+    let mut frames = Frames::around(Triples::gather(simd, &lanes, |lane| lane.vertex.normal));
     if model.microfacets.is_some() {
-        frames = frames.along(Triples::gather(simd, &vertices, |vertex| vertex.tangent));
+        frames = frames.along(Triples::gather(simd, &lanes, |lane| lane.vertex.tangent));
     }
-    let outgoing = Triples::gather(simd, &vertices, |vertex| vertex.outgoing);
-    let plane = Triples::gather(simd, &vertices, |vertex| {
-        if vertex.refracts { Vec3::ZERO } else { vertex.departure.normal.into() }
-    });
-    let copies = gather(simd, turns, |turn| turn.copies.into());
+    let outgoing = Triples::gather(simd, &lanes, |lane| lane.vertex.outgoing);
+    let mut plane = Triples::gather(simd, &lanes, |lane| lane.contact.departure.normal);
+    let mut values = Columns::gather(simd, model.scattering, &lanes, |lane| &lane.finish.values);
+    if model.may_refract() {
+        plane = plane.only(gather(simd, &lanes, |lane| lane.finish.refracts.into()).simd_eq(0.0));
+        values.turn_inside_out(gather(simd, &lanes, |lane| lane.vertex.is_inside.into()).simd_gt(0.0));
+    }
     let packet = Packet {
-        turns,
-        vertices: &vertices,
-        is_live: copies.simd_gt(0.0),
-        bxdfs: Bxdfs {
-            model,
-            values: Columns::gather(simd, model.scattering, &vertices, |vertex| &vertex.values),
-            outgoing: frames.inward(outgoing),
-        },
+        lanes: &lanes,
+        is_live: Mask::from_bitmask(simd, (1 << turns.len()) - 1),
+        bxdfs: Bxdfs { model, values, outgoing: frames.inward(outgoing) },
         frames,
-        position: Triples::gather(simd, &vertices, |vertex| vertex.position),
+        position: Triples::gather(simd, &lanes, |lane| lane.contact.position),
         plane: plane * splat(simd, 1.0).copysign(plane.dot(outgoing)),
-        throughput: Triples::gather(simd, &vertices, |vertex| vertex.path.throughput) / copies,
-        guided: gather(simd, turns, |turn| turn.guided),
-        light_chance: gather(simd, turns, |turn| turn.light_chance),
-        scatter_chance: gather(simd, turns, |turn| turn.scatter_chance),
+        throughput: Triples::gather(simd, &lanes, |lane| lane.path.throughput)
+            / gather(simd, &lanes, |lane| lane.turn.copies.into()),
+        guided: gather(simd, &lanes, |lane| lane.turn.guided),
+        light_chance: gather(simd, &lanes, |lane| lane.turn.light_chance),
+        scatter_chance: gather(simd, &lanes, |lane| lane.turn.scatter_chance),
+        candidates: candidates(model, &bounce.stage.lights),
         keys: [
-            Bits::load_array(simd, column(turns, |turn| turn.key.seed)),
-            Bits::load_array(simd, column(turns, |turn| turn.key.index)),
-            Bits::load_array(
-                simd,
-                column(&vertices, |vertex| CAMERA_PAIRS + 2 * u32::from(vertex.path.depth)),
-            ),
+            Bits::load_array(simd, column(&lanes, |lane| lane.turn.key.seed)),
+            Bits::load_array(simd, column(&lanes, |lane| lane.turn.key.index)),
+            Bits::load_array(simd, column(&lanes, |lane| CAMERA_PAIRS + 2 * u32::from(lane.path.depth))),
         ],
     };
-    let accounts = packet.send_rays(simd, guide, harvest);
-    if !model.is_specular() && stage.lights.len() > 0 {
-        packet.sample_lights(simd, stage, &accounts, harvest);
+    let mut entries = column(&lanes, |lane| [lane.path.account.entry; 2]);
+    packet.send_rays(simd, bounce.guide, &mut entries, harvest);
+    if !model.is_specular() && bounce.stage.lights.len() > 0 {
+        packet.sample_lights(simd, &bounce.stage.lights, &entries, harvest);
     }
 }
 
-impl Vertex {
+impl<'a> Lane<'a> {
     #[inline(always)]
-    fn query(&self, direction: Vec3, far: f32, kind: RayKind) -> Query {
-        let (origin, leaving) = self.departure.start(self.position.into(), direction.into());
-        let ray = Ray { origin, direction: direction.into(), near: 0.0, far };
-        Query { ray, kind, time: self.time, dissolve: self.dissolve, cone: self.cone, leaving }
+    fn new(turn: &'a Turn, vertices: &'a [Vertex], bounce: &'a Bounce) -> Self {
+        let vertex = &vertices[turn.vertex as usize];
+        let (path, contact, finish) = (bounce.path(vertex), bounce.contact(vertex), bounce.finish(vertex));
+        let (query, t) =
+            (&bounce.rays.queries[vertex.ray as usize], bounce.arrivals[vertex.arrival as usize].hit.t);
+        Self { turn, vertex, path, query, contact, finish, t }
     }
 
-    /// What the lights are told of it.
     #[inline(always)]
-    fn receiving_normal(&self) -> Vec3 {
-        if self.refracts { Vec3::ZERO } else { self.normal }
+    fn query(&self, direction: Vec3A, far: f32, kind: RayKind) -> Query {
+        let (origin, leaving) = self.contact.departure.start(self.contact.position, direction);
+        let Query { time, dissolve, cone, .. } = *self.query;
+        let cone = Cone {
+            width: cone.width_at(self.t),
+            spread: cone.spread.max(DIFFUSE_SPREAD * self.finish.breadth),
+        };
+        Query { ray: Ray { origin, direction, near: 0.0, far }, kind, time, dissolve, cone, leaving }
     }
 }
 
@@ -114,74 +151,103 @@ impl<S: Simd> Packet<'_, S> {
         Response { value: value.only(direction.dot(self.plane).simd_ge(0.0)), density }
     }
 
+    /// What the lights are told of the surfaces.
+    #[inline(always)]
+    fn receivers(&self) -> Receivers<S> {
+        Receivers {
+            position: self.position,
+            normal: self.frames.z.only(self.plane.dot(self.plane).simd_gt(0.0)),
+        }
+    }
+
     #[simd]
-    fn sample_lights(&self, simd: S, stage: &Stage, accounts: &[Account; LANES], harvest: &mut Harvest) {
+    fn candidate(
+        &self,
+        simd: S,
+        lights: &Lights,
+        random: [Floats<S>; 2],
+        spare: Floats<S>,
+        workspace: &mut Workspace,
+    ) -> Candidate<S> {
+        let samples = lights.sample(simd, &self.receivers(), random, spare, workspace);
+        let (aim, response) = (samples.aim, self.respond(samples.aim.direction));
+        let density = aim.density * self.light_chance * self.candidates as f32;
+        let rival = only(!samples.is_beam, self.scatter_chance);
+        Candidate {
+            direction: aim.direction,
+            distance: aim.distance,
+            light: (self.throughput * response.value * samples.radiance / density).only(density.simd_gt(0.0)),
+            densities: [density, rival * (1.0 - self.guided) * response.density, rival * self.guided],
+            fetches: samples
+                .is_suggestion
+                .select(Bits::load_array(simd, samples.sources), Bits::splat(simd, u32::MAX)),
+        }
+    }
+
+    #[simd]
+    fn sample_lights(&self, simd: S, lights: &Lights, entries: &[[u32; 2]; LANES], harvest: &mut Harvest) {
         let [seeds, indices, pair] = self.keys;
-        let mut random = sobol::point(seeds, indices, pair);
-        let is_taken = decide(&mut random[0], self.light_chance) & self.is_live;
+        let [mut first, second] = sobol::point(seeds, indices, pair);
+        let is_taken = decide(&mut first, self.light_chance) & self.is_live;
         if !is_taken.any_true() {
             return;
         }
-        let normal = self.frames.z.only(self.plane.dot(self.plane).simd_gt(0.0));
-        let (receivers, spare) =
-            (Receivers { position: self.position, normal }, sobol::noise(seeds, indices, pair));
-        let samples = stage.lights.sample(simd, &receivers, random, spare, &mut harvest.workspace);
-        let (aim, response) = (samples.aim, self.respond(samples.aim.direction));
-        let density = aim.density * self.light_chance;
-        let light = self.throughput * response.value * samples.radiance / density;
-        let rival = only(!samples.is_beam, self.scatter_chance);
-        let (own, guided) = (rival * (1.0 - self.guided) * response.density, rival * self.guided);
-        let suggestions = samples.is_suggestion.to_bitmask();
-        for lane in each(is_taken & density.simd_gt(0.0) & light.largest().simd_gt(0.0)) {
-            let (vertex, turn) = (self.vertices[lane], &self.turns[lane]);
-            let errand = if suggestions >> lane & 1 == 0 {
-                Errand::Scatter
-            } else {
-                Errand::Fetch(samples.sources[lane])
+        let (step, spare) = (1.0 / self.candidates as f32, sobol::noise(seeds, indices, pair));
+        let mut kept = self.candidate(simd, lights, [first * step, second], spare, &mut harvest.workspace);
+        if self.candidates > 1 {
+            let (mut total, mut random) = (kept.worth(), sobol::noise(seeds, !indices, pair));
+            for index in 1..self.candidates {
+                let place = [((first + index as f32) * step).min(NEARLY_ONE), second];
+                let other = self.candidate(simd, lights, place, spare, &mut harvest.workspace);
+                total += other.worth();
+                kept.replace(decide(&mut random, only(total.simd_gt(0.0), other.worth() / total)), &other);
+            }
+            kept.light = (kept.light * (total / kept.worth())).only(total.simd_gt(0.0));
+        }
+        let (directions, brought) = (kept.direction.rows(), kept.light.rows());
+        let (far, [density, own, guided]) = (kept.distance * SHORT, kept.densities);
+        for index in each(is_taken & kept.light.largest().simd_gt(0.0)) {
+            let (lane, fetch) =
+                (&self.lanes[index], Some(kept.fetches[index]).filter(|&source| source != u32::MAX));
+            let far = if fetch.is_some() { -1.0 } else { far[index] - lane.contact.departure.tolerance() };
+            let shadow = Shadow {
+                light: brought.get(index),
+                account: Account { sample: lane.path.account.sample, entry: entries[index][1] },
+                key: lane.turn.key,
+                densities: [density[index], own[index]],
+                guided: (lane.turn.cell.unwrap_or(0), guided[index]),
+                errand: Some(fetch.map_or(Errand::Scatter, Errand::Fetch)),
             };
-            let far = aim.distance[lane] * SHORT - vertex.departure.tolerance();
-            let query = vertex.query(
-                aim.direction.lane(lane),
-                if errand == Errand::Scatter { far } else { -1.0 },
-                RayKind::Transmission,
-            );
-            let path = Path {
-                throughput: light.lane(lane),
-                account: accounts[lane],
-                key: turn.key,
-                depth: vertex.path.depth + 1,
-                errand,
-                ..vertex.path
-            };
-            let guided = (turn.cell.unwrap_or(0), guided[lane]);
-            harvest.shadows.push(
-                query,
-                Shadow { path, densities: [density[lane], own[lane]], guided, is_blocked: false },
-            );
+            harvest.shadows.push(lane.query(directions.get(index), far, RayKind::Transmission), shadow);
         }
     }
 
     /// Directions from the mixtures of the cells, in `lanes`.
     #[inline(always)]
     fn ask_guide(&self, guide: &Guide, lanes: Mask<S>, mut random: [Floats<S>; 2]) -> Triples<S> {
-        let mut windows = [None; LANES];
+        let (simd, mut windows) = (self.guided.simd, [&crate::guide::Window::NONE; LANES]);
         for lane in each(lanes) {
-            let (window, rest) =
-                guide.mixtures[self.turns[lane].cell.unwrap_or(0) as usize].choose(random[0][lane]);
-            (windows[lane], random[0][lane]) = (Some(window), rest);
+            (windows[lane], random[0][lane]) =
+                guide.mixtures[self.lanes[lane].turn.cell.unwrap_or(0) as usize].choose(random[0][lane]);
         }
-        let mut directions = bxdf::cosine_lobe([random[0].max(0.0).min(NEARLY_ONE), random[1]]);
-        for (lane, window) in windows.into_iter().enumerate() {
-            if let Some(window) = window {
-                directions.set(lane, window.aim(self.vertices[lane].position, directions.lane(lane)));
-            }
-        }
-        directions.normalize()
+        // A window is a cosine lobe whose three axes are its own two and the way to its centre.
+        let frames = Frames {
+            x: Triples::gather(simd, &windows, |window| window.axes[0]),
+            y: Triples::gather(simd, &windows, |window| window.axes[1]),
+            z: Triples::gather(simd, &windows, |window| window.center) - self.position,
+        };
+        frames.outward(bxdf::cosine_lobe([random[0].max(0.0).min(NEARLY_ONE), random[1]])).normalize()
     }
 
-    /// Returns the accounts of the lights' samples.
+    /// `entries` are where the ledger takes what the ray and the light's sample bring.
     #[simd]
-    fn send_rays(&self, simd: S, guide: Option<&Guide>, harvest: &mut Harvest) -> [Account; LANES] {
+    fn send_rays(
+        &self,
+        simd: S,
+        guide: Option<&Guide>,
+        entries: &mut [[u32; 2]; LANES],
+        harvest: &mut Harvest,
+    ) {
         let [seeds, indices, pair] = self.keys;
         let mut random = sobol::point(seeds, indices, pair + 1);
         let survives = decide(&mut random[0], self.scatter_chance) & self.is_live;
@@ -192,86 +258,111 @@ impl<S: Simd> Packet<'_, S> {
         if let Some(guide) = guide.filter(|_| is_guided.any_true()) {
             direction = Triples::select(is_guided, self.ask_guide(guide, is_guided, random), direction);
         }
-        let mut weight = sample.weight / (1.0 - self.guided);
+        let (directions, mut weight) = (direction.rows(), sample.weight / (1.0 - self.guided));
         let [mut own, mut density] = [splat(simd, f32::INFINITY); 2];
         if !self.bxdfs.model.is_specular() {
             let response = self.respond(direction);
-            let mut guided = splat(simd, 0.0);
+            let mut guided = [0.0; LANES];
             if let Some(guide) = guide {
-                for lane in each(survives & self.guided.simd_gt(0.0) & response.value.largest().simd_gt(0.0))
+                for index in each(survives & self.guided.simd_gt(0.0) & response.value.largest().simd_gt(0.0))
                 {
-                    let mixture = &guide.mixtures[self.turns[lane].cell.unwrap_or(0) as usize];
-                    guided[lane] = mixture.density(simd, self.vertices[lane].position, direction.lane(lane));
+                    let Lane { turn, contact, .. } = self.lanes[index];
+                    let mixture = &guide.mixtures[turn.cell.unwrap_or(0) as usize];
+                    guided[index] =
+                        mixture.density(simd, contact.position.into(), directions.get(index).into());
                 }
             }
             own = is_specular.select(own, response.density);
             density =
-                is_specular.select(density, response.density + self.guided * (guided - response.density));
+                is_specular.select(density, own + self.guided * (Floats::load_array(simd, guided) - own));
             weight = Triples::select(is_specular, weight, response.value / density);
+        }
+        if harvest.ledger.is_learning {
+            for index in each(survives) {
+                let lesson = Lesson {
+                    direction: directions.get(index).into(),
+                    density: density[index],
+                    own_density: own[index],
+                    ..Lesson::default()
+                };
+                self.lanes[index].record(lesson, guide, &mut entries[index], harvest);
+            }
         }
         let throughput = self.throughput * weight / self.scatter_chance;
         let goes_on = survives
             & density.simd_gt(0.0)
             & throughput.largest().simd_gt(0.0)
             & direction.dot(direction).simd_gt(0.5);
-
-        let mut accounts = [[Account::of_sample(0); LANES]; 2];
-        for (lane, vertex) in self.vertices.iter().enumerate() {
-            [accounts[0][lane], accounts[1][lane]] = [vertex.path.account; 2];
-        }
-        if harvest.ledger.is_learning {
-            for lane in each(survives) {
-                let (vertex, turn) = (self.vertices[lane], &self.turns[lane]);
-                let Some(cell) = turn.cell else { continue };
-                let (position, entry) = (vertex.position, 2 * harvest.ledger.records.len() as u32);
-                let lesson = Lesson {
-                    cell,
-                    position,
-                    direction: direction.lane(lane),
-                    density: density[lane],
-                    own_density: own[lane],
-                    ..Lesson::default()
-                };
-                let scale = f32::from(turn.copies) / vertex.path.throughput.dot(vertex.albedo);
-                let (parent, scales) = (vertex.path.account, [scale * turn.scatter_chance, scale]);
-                let known = guide.map(|guide| guide.cells[cell as usize]).unwrap_or_default();
-                let trust = match vertex.finish {
-                    _ if known.deviation == 0.0 => 0.0,
-                    Some(crate::guide::Finish::Matte) => crate::tune!("BOOT", 0.0),
-                    _ => crate::tune!("BOOTG", 0.0),
-                };
-                let expected =
-                    [(known.mean - known.direct_mean) / scales[0] + known.direct_mean / scales[1], trust];
-                harvest.ledger.records.push(Record {
-                    lesson,
-                    parent,
-                    scales,
-                    light: [0.0; 2],
-                    expected,
-                    smoothing: 0.0,
-                });
-                [accounts[0][lane].entry, accounts[1][lane].entry] = [entry, entry + 1];
-            }
-        }
-        let (rivalry, specular) =
-            (density * self.scatter_chance / self.light_chance, is_specular.to_bitmask());
-        for lane in each(goes_on) {
-            let (vertex, turn, is_specular) =
-                (self.vertices[lane], &self.turns[lane], specular >> lane & 1 != 0);
+        let rivalry = density * self.scatter_chance / (self.light_chance * self.candidates as f32);
+        let (throughputs, normals, specular) =
+            (throughput.rows(), self.receivers().normal.rows(), is_specular.to_bitmask());
+        for index in each(goes_on) {
+            let lane @ Lane { path, turn, .. } = &self.lanes[index];
             let path = Path {
-                throughput: throughput.lane(lane),
-                account: accounts[0][lane],
+                throughput: throughputs.get(index),
+                account: Account { sample: path.account.sample, entry: entries[index][0] },
                 key: turn.key,
-                depth: vertex.path.depth + 1,
-                kin: vertex.path.kin * turn.copies,
-                density: rivalry[lane],
-                normal: vertex.receiving_normal(),
-                is_sharp: vertex.path.is_sharp && self.bxdfs.model.is_specular(),
-                ..vertex.path
+                depth: path.depth + 1,
+                kin: path.kin * turn.copies,
+                density: rivalry[index],
+                normal: normals.get(index),
+                sensitivity: turn.sensitivity,
+                is_sharp: path.is_sharp & self.bxdfs.model.is_specular(),
+                errand: Errand::Scatter,
             };
-            let kind = if is_specular { RayKind::Specular } else { RayKind::Diffuse };
-            harvest.next.push(vertex.query(direction.lane(lane), f32::INFINITY, kind), path);
+            let kind = if specular >> index & 1 != 0 { RayKind::Specular } else { RayKind::Diffuse };
+            harvest.next.push(lane.query(directions.get(index), f32::INFINITY, kind), path);
         }
-        accounts[1]
+    }
+}
+
+impl Lane<'_> {
+    /// Opens a record of this scattering, if it has a cell.
+    fn record(
+        &self,
+        lesson: Lesson,
+        guide: Option<&Guide>,
+        entries: &mut [u32; 2],
+        Harvest { ledger, .. }: &mut Harvest,
+    ) {
+        let (Some(cell), Some(guide)) = (self.turn.cell, guide) else { return };
+        let scale = f32::from(self.turn.copies) / self.path.throughput.dot(self.finish.albedo);
+        let (scales, known) = ([scale * self.turn.scatter_chance, scale], &guide.cells[cell as usize]);
+        let trust = if known.deviation == 0.0 {
+            0.0
+        } else if self.finish.is_matte() {
+            crate::tune!("BOOT", 0.0)
+        } else {
+            crate::tune!("BOOTG", 0.0)
+        };
+        *entries = [0, 1].map(|kind| 2 * ledger.records.len() as u32 + kind);
+        ledger.records.push(Record {
+            lesson: Lesson { cell, position: self.contact.position.into(), ..lesson },
+            parent: self.path.account,
+            scales,
+            light: [0.0; 2],
+            expected: [(known.mean - known.direct_mean) / scales[0] + known.direct_mean / scales[1], trust],
+            smoothing: 0.0,
+        });
+    }
+}
+
+impl<S: Simd> Candidate<S> {
+    /// Roughly what it would add, once weighed against a scattered ray; zero only if nothing.
+    #[inline(always)]
+    fn worth(&self) -> Floats<S> {
+        let ratio = self.densities[1] / self.densities[0];
+        only(self.light.largest().simd_gt(0.0), self.light.largest() / (1.0 + ratio * ratio).min(1e6))
+    }
+
+    #[inline(always)]
+    fn replace(&mut self, mask: Mask<S>, other: &Self) {
+        self.direction = Triples::select(mask, other.direction, self.direction);
+        self.distance = mask.select(other.distance, self.distance);
+        self.light = Triples::select(mask, other.light, self.light);
+        for index in 0..3 {
+            self.densities[index] = mask.select(other.densities[index], self.densities[index]);
+        }
+        self.fetches = mask.select(other.fetches, self.fetches);
     }
 }
