@@ -83,6 +83,7 @@ impl Paint {
             Self::Constant(value) => *value,
             Self::Bitmap { raster, wrap, bilinear, transform, scale } => {
                 let place = transform.transform_point2(spot.st());
+                let place = if *wrap == Wrap::Periodic { place - place.floor() } else { place };
                 scale
                     * if *bilinear {
                         raster.bilinear(place, [*wrap; 2])

@@ -290,7 +290,7 @@ impl Sheet {
                 / along_u.dot(along_v.cross(normal));
             normal = (normal - gradient).normalize_or(normal);
         }
-        let contact = hit.contact_with(query, None);
+        let contact = hit.contact_with(query, None, None);
         let front = Vec3::from(contact.departure.normal);
         let [normal, plane, tangent] =
             [normal, plane, tangent].map(|vector| Vec3::from(hit.at_time(vector.into(), query.time)));

@@ -112,13 +112,13 @@ impl Hit<'_> {
 
     #[inline]
     pub fn contact(&self, query: &Query) -> Contact {
-        self.contact_with(query, self.variable_named("N"))
+        self.contact_with(query, self.variable_named("N"), None)
     }
 
-    /// `normals` is the index of the variable `N`.
+    /// `normals` is the index of the variable `N`, and `front` the unit geometric normal if that is known.
     #[inline(always)]
-    pub fn contact_with(&self, query: &Query, normals: Option<usize>) -> Contact {
-        let (mut departure, is_inverted) = self.departure_with(query, normals);
+    pub fn contact_with(&self, query: &Query, normals: Option<usize>, front: Option<Vec3A>) -> Contact {
+        let (mut departure, is_inverted) = self.departure_with(query, normals, front);
         if self.member.motion.is_some() {
             [departure.normal, departure.smooth_normal] =
                 [departure.normal, departure.smooth_normal].map(|normal| self.at_time(normal, query.time));
@@ -129,16 +129,24 @@ impl Hit<'_> {
     /// In the pose in which the object is shaded.
     #[inline]
     pub(crate) fn departure(&self, query: &Query) -> Departure {
-        self.departure_with(query, self.variable_named("N")).0
+        self.departure_with(query, self.variable_named("N"), None).0
     }
 
     #[inline(always)]
-    fn departure_with(&self, query: &Query, normals: Option<usize>) -> (Departure, bool) {
+    fn departure_with(
+        &self,
+        query: &Query,
+        normals: Option<usize>,
+        front: Option<Vec3A>,
+    ) -> (Departure, bool) {
         let (ray, member) = (&query.ray, self.member);
         let facing = || -member.posed(ray, query.time).direction.normalize_or(Vec3A::Z);
-        let normal = self.front().and_then(Vec3A::try_normalize).unwrap_or_else(facing);
-        let given = normals.and_then(|index| self.flat_variable_at(index));
-        let given = given.and_then(|given| member.normal_to_camera(given.into()).try_normalize());
+        let normal = match front {
+            Some(front) => front,
+            None => self.front().and_then(Vec3A::try_normalize).unwrap_or_else(facing),
+        };
+        let (smooth_normal, is_inverted) =
+            normals.map_or((normal, false), |index| self.given_normal(index, normal));
         let travelled = (ray.direction * self.t).abs() + ray.origin.abs();
         let placed = if matches!(member.body, Body::Pooled) {
             0.0
@@ -148,13 +156,23 @@ impl Hit<'_> {
         let lift = LIFT * (travelled.max_element() + placed);
         let departure = Departure {
             normal,
-            smooth_normal: given.map_or(normal, |given| given * 1_f32.copysign(given.dot(normal))),
+            smooth_normal,
             lift,
             tolerance: lift + TOLERANCE * member.magnitude,
             identity: self.object.identity,
             level: if let Place::Diced { level, .. } = self.place { level } else { 0 },
         };
-        (departure, given.is_some_and(|given| (given.dot(normal) < 0.0) != member.is_flipped))
+        (departure, is_inverted)
+    }
+
+    /// The variable `N` turned to the `front`, and whether it had to be turned.
+    #[inline(never)]
+    fn given_normal(&self, index: usize, front: Vec3A) -> (Vec3A, bool) {
+        let Some(given) = self.flat_variable_at(index) else { return (front, false) };
+        let Some(given) = self.member.normal_to_camera(given.into()).try_normalize() else {
+            return (front, false);
+        };
+        (given * 1_f32.copysign(given.dot(front)), (given.dot(front) < 0.0) != self.member.is_flipped)
     }
 
     /// For the dicer, in the pose in which the object is shaded.

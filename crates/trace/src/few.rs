@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use fearless_simd::{f32x16, mask32x16, prelude::*};
 use fearless_simd_macros::simd;
-use glam::{DMat3, DVec3, Vec3, Vec4};
+use glam::{DMat3, DVec3, Vec3, Vec3A, Vec4};
 use tomales_geometry::Form;
 use tomales_scene::Object;
 use tomales_shading::RayKind;
@@ -27,6 +27,8 @@ type Floats<S> = f32x16<S>;
 
 pub struct Few<'w> {
     things: Vec<Thing<'w>>,
+    /// For each object, the unit normal of each of its facets.
+    fronts: Vec<Vec<Option<Vec3A>>>,
 }
 
 struct Thing<'w> {
@@ -85,20 +87,21 @@ struct Found<S: Simd> {
     t: Floats<S>,
     /// The index of the thing; -1 for none.
     thing: Floats<S>,
-    is_clear: mask32x16<S>,
+    /// Positive if the ray is sure to meet that thing.
+    clearance: Floats<S>,
     /// Where the next nearest thing may be.
     second: Floats<S>,
 }
 
 impl<S: Simd> Found<S> {
     #[inline(always)]
-    fn add(&mut self, index: usize, t: Floats<S>, may_meet: mask32x16<S>, is_clear: mask32x16<S>) {
+    fn add(&mut self, index: Floats<S>, t: Floats<S>, may_meet: mask32x16<S>, clearance: Floats<S>) {
         let t = may_meet.select(t, Floats::splat(t.simd, f32::INFINITY));
         let is_nearer = t.simd_lt(self.t);
         self.second = self.second.min(t.max(self.t));
         self.t = t.min(self.t);
-        self.thing = is_nearer.select(Floats::splat(t.simd, index as f32), self.thing);
-        self.is_clear = is_nearer.select(is_clear, self.is_clear);
+        self.thing = is_nearer.select(index, self.thing);
+        self.clearance = is_nearer.select(clearance, self.clearance);
     }
 }
 
@@ -140,7 +143,24 @@ impl<'w> Few<'w> {
             };
             things.extend(figures.into_iter().map(|figure| Thing { object, member, figure }));
         }
-        Some(Self { things })
+        let mut fronts = vec![Vec::new(); world.frame.scene.objects.len()];
+        for &Thing { object, member, ref figure } in &things {
+            let Figure::Face { facets: (first, second), .. } = *figure else { continue };
+            for facet in second.into_iter().chain([first]) {
+                let hit = Hit { object, member, t: 0.0, place: Place::Flat { facet, weights: [0.0; 2] } };
+                let fronts = &mut fronts[member.rank as usize];
+                fronts.resize(fronts.len().max(facet.index() + 1), None);
+                fronts[facet.index()] = hit.front().and_then(Vec3A::try_normalize);
+            }
+        }
+        Some(Self { things, fronts })
+    }
+
+    /// For [`Hit::contact_with`].
+    #[inline(always)]
+    pub fn front(&self, hit: &Hit) -> Option<Vec3A> {
+        let Place::Flat { facet, .. } = hit.place else { return None };
+        *self.fronts[hit.member.rank as usize].get(facet.index())?
     }
 
     /// For up to sixteen rays: each one's nearest thing and its distance, a bit for each that surely
@@ -166,21 +186,18 @@ impl<'w> Few<'w> {
         ];
         let (near, far) = (Floats::load_array(simd, planes[6]), Floats::load_array(simd, planes[7]));
         let (first, never) = (near - near.abs() * DOUBT, Floats::splat(simd, f32::INFINITY));
-        let mut found = Found {
-            t: never,
-            thing: Floats::splat(simd, -1.0),
-            is_clear: mask32x16::splat(simd, false),
-            second: never,
-        };
+        let mut found = Found { t: never, thing: Floats::splat(simd, -1.0), clearance: never, second: never };
         let inverse_length2 = 1.0 / dot(way, way);
-        for (index, thing) in self.things.iter().enumerate() {
+        let mut index = found.thing;
+        for thing in &self.things {
+            index += 1.0;
             match thing.figure {
                 Figure::Face { rows: [u, v, height], facets, margin } => {
                     let t = along(-height, origin, -height.w) / along(height, way, 0.0);
                     let point = advance(origin, way, t);
                     let (u, v) = (along(u, point, u.w), along(v, point, v.w));
                     let inside = u.min(v).min(1.0 - if facets.1.is_some() { u.max(v) } else { u + v });
-                    found.add(index, t, inside.simd_gt(-margin) & t.simd_gt(first), inside.simd_gt(margin));
+                    found.add(index, t, inside.simd_gt(-margin) & t.simd_gt(first), inside - margin);
                 }
                 Figure::Sphere { center, radius } => {
                     let from = [origin[0] - center.x, origin[1] - center.y, origin[2] - center.z];
@@ -196,7 +213,7 @@ impl<'w> Few<'w> {
                         index,
                         is_clear.select(t, (middle - half).max(near)),
                         depth.simd_gt(-margin) & (middle + half).simd_gt(first),
-                        is_clear,
+                        is_clear.select(never, -never),
                     );
                 }
             }
@@ -205,7 +222,8 @@ impl<'w> Few<'w> {
         let may_meet = found.thing.simd_ge(0.0) & low.simd_le(far) & near.simd_le(far);
         let is_apart =
             low.simd_gt(near.max(Floats::load_array(simd, planes[8]))) & high.simd_lt(far.min(found.second));
-        let (meets, live) = (may_meet & found.is_clear & is_apart, (1 << queries.len().min(LANES)) - 1);
+        let (meets, live) =
+            (may_meet & found.clearance.simd_gt(0.0) & is_apart, (1 << queries.len().min(LANES)) - 1);
         (
             [found.thing.to_array(), found.t.to_array()],
             [meets.to_bitmask() as u32 & live, (may_meet & !meets).to_bitmask() as u32 & live],

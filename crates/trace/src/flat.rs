@@ -15,6 +15,12 @@ const FEW_FACES: usize = 1024;
 pub struct Facet(u32);
 
 impl Facet {
+    /// Among twice as many as there are faces.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0 as usize
+    }
+
     pub fn face(self) -> u32 {
         self.0 >> 1
     }

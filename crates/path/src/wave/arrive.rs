@@ -97,7 +97,8 @@ impl Wave<'_> {
         skins.extend(arrivals.iter().map(|arrival| (wardrobe.skin(arrival.hit.object), u32::MAX)));
         contacts.clear();
         for (Arrival { ray, hit }, (skin, _)) in arrivals.iter().zip(&*skins) {
-            contacts.push(hit.contact_with(&current.queries[*ray as usize], skin.normals));
+            let front = self.stage.few.as_ref().and_then(|few| few.front(hit));
+            contacts.push(hit.contact_with(&current.queries[*ray as usize], skin.normals, front));
         }
         self.batched.clear();
         for (arrival, (_, own)) in
