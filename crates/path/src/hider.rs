@@ -75,11 +75,7 @@ pub fn render(
     let passes = Passes {
         stage: &stage,
         guide: learnt.as_ref().map(|learnt| &learnt.0),
-        sequences: Sequences::new(
-            scene.film.seed,
-            planned,
-            !options.denoise && crate::tune!("SHARE", 1.0) > 0.0,
-        ),
+        sequences: Sequences::new(scene.film.seed, planned, !options.denoise),
         aperture: if options.denoise { Aperture::of(filter) } else { Aperture::Square },
         footprint,
         tiles,

@@ -32,16 +32,6 @@ use tomales_film::{FilmSpec, Filter};
 
 pub use self::hider::render;
 
-macro_rules! tune {
-    ($name:literal, $default:expr) => {{
-        static VALUE: std::sync::OnceLock<f32> = std::sync::OnceLock::new();
-        *VALUE.get_or_init(|| {
-            std::env::var(concat!("T_", $name)).ok().and_then(|text| text.parse().ok()).unwrap_or($default)
-        })
-    }};
-}
-pub(crate) use tune;
-
 /// What the user asks of the path hider beyond what a scene can say.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Options {

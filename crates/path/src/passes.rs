@@ -97,7 +97,7 @@ impl Passes<'_> {
         let mut part = plate.part(tile, &self.footprint);
         let pixels: Vec<[i32; 2]> = tile.rows().flat_map(|y| tile.columns().map(move |x| [x, y])).collect();
         let mut seeds = Vec::new();
-        for pixels in pixels.chunks(Wave::size().div_ceil(samples.len())) {
+        for pixels in pixels.chunks(Wave::SIZE.div_ceil(samples.len())) {
             if must_stop() {
                 return None;
             }

@@ -6,48 +6,41 @@ use tomales_math::hash;
 use crate::guide::{Guide, Lesson, Student};
 use crate::sobol::Sequences;
 use crate::stage::Stage;
-use crate::tune;
 use crate::wave::{Seed, Wave};
 
 /// The paths that one thread takes at a time.
 const JOB: usize = 2048;
-/// After this many paths, a scene whose light is found easily goes without a guide.
+/// Rounds grow slowly, since a guide learns more from many small ones.
+const FIRST_ROUND: usize = 4 * JOB;
+const LARGEST_ROUND: usize = 128 * JOB;
+/// After this many paths, a scene with less noise than this goes without a guide, which would cost more
+/// time than it saves. The Cornell box has 1, and a room that is lit through a crack 6.
 const TRIAL: usize = 16 * JOB;
-const LARGEST_ROUND: usize = 1 << 18;
-const MOST_PATHS: f64 = (1 << 23) as f64;
+const LEAST_NOISE: f32 = 1.6;
 
-/// `None` if a frame of so many `paths` is too small to gain by a guide. Returns the count of pilot paths too.
+/// The pilot paths for a frame of so many `paths`.
+fn budget(paths: f64) -> usize {
+    (0.25 * paths).min(400.0 * paths.sqrt()).min(8e6) as usize
+}
+
+/// A guide and the count of its pilot paths; `None` if the frame is too small or too easy to gain by one.
 pub fn learn(stage: &Stage, paths: f64, must_stop: &(dyn Fn() -> bool + Sync)) -> Option<(Guide, usize)> {
-    let budget = (paths * f64::from(tune!("PILOT", 0.1))).min(MOST_PATHS) as usize;
-    let (mut student, mut done, mut round) = (Student::new(), 0, tune!("FIRST", 8.0) as usize * JOB);
-    let mut is_hard = false;
-    while done + round <= budget && !must_stop() {
+    if budget(paths) < 2 * TRIAL {
+        return None;
+    }
+    let (mut student, mut done, mut round) = (Student::new(), 0, FIRST_ROUND);
+    while done + round <= budget(paths) && !must_stop() {
         let jobs = (done / JOB..(done + round) / JOB).into_par_iter();
         let explore = |wave: &mut Wave, job| if must_stop() { Vec::new() } else { explore(stage, wave, job) };
         let lessons: Vec<_> = jobs.map_init(|| Wave::new(stage, Some(&student.guide)), explore).collect();
         student.learn(&lessons);
-        done += round;
-        round = ((round as f32 * tune!("GROW", 1.25)) as usize).next_multiple_of(JOB).min(LARGEST_ROUND);
-        if done >= TRIAL && !is_hard && student.noise() < tune!("EASY", 1.6) {
+        if (done + 1..=done + round).contains(&TRIAL) && student.noise() < LEAST_NOISE {
             return None;
         }
-        is_hard = done >= TRIAL;
-        if tune!("TALK", 0.0) > 0.0 {
-            let (n, g) = lessons
-                .iter()
-                .flatten()
-                .fold((0, 0), |(n, g), l| (n + 1, g + usize::from(l.density != l.own_density)));
-            let lit = lessons.iter().flatten().filter(|l| l.scattered > 0.0).count();
-            eprintln!(
-                "{done} cells {} lessons {n} guided {:.2} lit {:.3} noise {}",
-                student.guide.cells.len(),
-                g as f32 / n as f32,
-                lit as f32 / n as f32,
-                student.noise()
-            );
-        }
+        done += round;
+        round = (round + round / 10).next_multiple_of(JOB).min(LARGEST_ROUND);
     }
-    (done > 0).then_some((student.guide, done))
+    (done >= TRIAL).then_some((student.guide, done))
 }
 
 fn explore(stage: &Stage, wave: &mut Wave, job: usize) -> Vec<Lesson> {
@@ -60,6 +53,6 @@ fn explore(stage: &Stage, wave: &mut Wave, job: usize) -> Vec<Lesson> {
     };
     let seeds: Vec<Seed> = (0..JOB as u32).map(seed).collect();
     let mut lessons = Vec::new();
-    seeds.chunks(Wave::size()).for_each(|seeds| wave.explore(seeds, &mut lessons));
+    seeds.chunks(Wave::SIZE).for_each(|seeds| wave.explore(seeds, &mut lessons));
     lessons
 }

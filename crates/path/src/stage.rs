@@ -44,7 +44,7 @@ impl<'a> Stage<'a> {
         Self {
             frame,
             world,
-            few: Few::new(world).filter(|_| crate::tune!("FEW", 1.0) > 0.0),
+            few: Few::new(world),
             lights: Lights::new(frame, &pictures),
             pictures,
             max_depth: scene.tracing.max_depth.unwrap_or(DEFAULT_DEPTH) as u16,

@@ -62,7 +62,7 @@ impl Target for FirstFrame<'_> {
             .linker
             .set_textures(Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures)));
         LevelChooser::new(&settings.overrides).choose(&mut scene, None);
-        self.found = Some(Occlusion::of(&mut scene, log, &Cancel::default().0, budget.grids));
+        self.found = Some(Occlusion::of(&mut scene, log, &Cancel::default().is_cancelled, budget.grids));
         Flow::Break(())
     }
 

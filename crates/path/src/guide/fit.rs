@@ -127,8 +127,8 @@ fn refit(
     let major = Vec2::from_angle(0.5 * (2.0 * xy).atan2(xx - yy));
     let distance = region.distance(nearness);
     let axes = [(major, middle + reach), (major.perp(), middle - reach)].map(|(axis, variance)| {
-        let doubt = (crate::tune!("LONE", 0.2) / count).powi(2)
-            + (variance + crate::tune!("ROUND", 0.02) * middle) * crate::tune!("DOUBT", 2.0) / count;
+        // A window is widened by how little is known of it.
+        let doubt = (LONE_WIDTH / count).powi(2) + (variance + 0.02 * middle) * 2.0 / count;
         (x * axis.x + y * axis.y) * (variance + doubt).max(0.0).sqrt().clamp(WIDTHS[0], WIDTHS[1]) * distance
     });
     let center = region.center + direction * distance;

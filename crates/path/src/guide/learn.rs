@@ -7,11 +7,20 @@ use rayon::prelude::*;
 
 use super::fit::{Ray, Region, first_guess, improve};
 use super::{Cell, Guide, Mixture, Node, ROOTS};
-use crate::tune;
 
-const CHOICES: usize = 5;
+const CHOICES: usize = 4;
 /// The shares of guided directions that a cell chooses among. Some are always left to the surface.
-const SHARES: [f32; CHOICES] = [0.0, 0.3, 0.5, 0.7, 0.85];
+/// None is 0: what guiding saves is rare samples, so a cell's own lessons often fail to show it.
+const SHARES: [f32; CHOICES] = [0.3, 0.5, 0.7, 0.85];
+/// A cell splits after this many lessons, of which this many found light.
+const SPLIT_AFTER: [f64; 2] = [1500.0, 150.0];
+/// What is left of earlier rounds after each round.
+const FADE: f32 = 0.75;
+/// Steps of fitting in each round.
+const STEPS: usize = 3;
+/// About as many rays are kept, and none may have more than this share of their weight.
+const KEPT_RAYS: f32 = 400.0;
+const HEAVIEST: f32 = 0.2;
 /// Fewer rays than this are not fitted.
 const FEWEST_RAYS: usize = 8;
 
@@ -29,8 +38,6 @@ pub struct Lesson {
     /// The two estimates of the light that leaves the surface.
     pub direct: f32,
     pub scattered: f32,
-    /// The scattered light, with the cell that the ray met standing in for some of it.
-    pub smoothed: f32,
 }
 
 /// Sums over lessons, in which old ones fade.
@@ -38,7 +45,6 @@ pub struct Lesson {
 struct Tally {
     count: f64,
     light: f64,
-    direct: f64,
     /// Of the direct light, the scattered light, and both.
     squares: [f64; 3],
     /// Of the scattered light, had each of the shares been guided.
@@ -84,13 +90,13 @@ impl Student {
         grown.into_iter().for_each(|(node, growth)| self.plant(node, growth));
     }
 
-    /// The mean over all lessons of their cell's deviation over its mean.
+    /// The mean over all lessons of their cell's deviation over its mean; 0 if no light was found.
     pub fn noise(&self) -> f32 {
         let cells = self.guide.cells.iter().zip(&self.pupils).filter(|(cell, _)| cell.deviation > 0.0);
         let [sum, count] = cells.fold([0.0; 2], |[sum, count], (cell, (_, pupil))| {
             [sum + pupil.tally.count as f32 * cell.deviation / cell.mean, count + pupil.tally.count as f32]
         });
-        sum / count
+        sum / count.max(1.0)
     }
 
     fn plant(&mut self, node: usize, growth: Growth) {
@@ -98,7 +104,7 @@ impl Student {
         match growth {
             Growth::Leaf(pupil) => {
                 guide.nodes[node] = Node::leaf(node, guide.cells.len());
-                guide.cells.push(pupil.tally.cell());
+                guide.cells.push(pupil.tally.cell(pupil.mixture.is_some()));
                 guide.mixtures.push(pupil.mixture.clone().unwrap_or_default());
                 self.pupils.push((node, *pupil));
             }
@@ -114,10 +120,8 @@ impl Student {
 
 impl Tally {
     fn fade(&mut self, factor: f64) {
-        let sums = [&mut self.count, &mut self.light, &mut self.direct]
-            .into_iter()
-            .chain(&mut self.squares)
-            .chain(&mut self.trials);
+        let sums =
+            [&mut self.count, &mut self.light].into_iter().chain(&mut self.squares).chain(&mut self.trials);
         sums.for_each(|sum| *sum *= factor);
     }
 
@@ -142,7 +146,6 @@ impl Tally {
         self.count += lessons.len() as f64;
         for lesson in lessons {
             let [direct, scattered] = [lesson.direct, lesson.scattered].map(f64::from);
-            self.direct += direct;
             self.light += direct + scattered;
             for (sum, light) in self.squares.iter_mut().zip([direct, scattered, direct + scattered]) {
                 *sum += light * light;
@@ -161,24 +164,16 @@ impl Tally {
         }
     }
 
-    fn cell(&self) -> Cell {
+    fn cell(&self, has_mixture: bool) -> Cell {
         if self.count < 16.0 || self.light <= 0.0 {
             return Cell::default();
         }
         let [direct, scattered, both] = self.squares.map(|sum| (sum / self.count).sqrt() as f32);
         let mean = (self.light / self.count) as f32;
-        let best = (1..SHARES.len()).min_by(|&a, &b| self.trials[a].total_cmp(&self.trials[b])).unwrap_or(0);
-        // Guiding costs time and some stratification, so it must gain more than a little.
-        let pays = self.trials[best] < f64::from(tune!("PAYS", 0.75)) * self.trials[0];
-        let deviation = (both * both - mean * mean).max(0.0).sqrt().max(tune!("DEVMIN", 0.2) * both);
-        Cell {
-            guided: if pays { SHARES[best].min(tune!("MAXSHARE", 1.0)) } else { 0.0 },
-            direct,
-            scattered,
-            mean,
-            deviation,
-            direct_mean: (self.direct / self.count) as f32,
-        }
+        let best = (0..CHOICES).min_by(|&a, &b| self.trials[a].total_cmp(&self.trials[b])).unwrap_or(0);
+        // Were a path's first cell thought free of noise, all that follows would be split.
+        let deviation = (both * both - mean * mean).max(0.0).sqrt().max(0.2 * both);
+        Cell { guided: if has_mixture { SHARES[best] } else { 0.0 }, direct, scattered, mean, deviation }
     }
 }
 
@@ -188,10 +183,7 @@ impl Pupil {
         let [center, variance] = self.tally.spread();
         let radius = variance.element_sum().sqrt();
         let is_roomy = radius > 1e-5 * center.length();
-        if is_roomy
-            && self.tally.placed > tune!("PLACED", 3000.0).into()
-            && self.tally.lit > tune!("LIT", 300.0).into()
-        {
+        if is_roomy && self.tally.placed > SPLIT_AFTER[0] && self.tally.lit > SPLIT_AFTER[1] {
             let axis = variance.max_position();
             let old = &self;
             let half = |is_above: bool| {
@@ -214,23 +206,23 @@ impl Pupil {
     }
 
     fn study<S: Simd>(&mut self, simd: S, lessons: &[&Lesson], region: Option<Region>) {
-        self.tally.fade(tune!("FADE", 0.7).into());
+        self.tally.fade(FADE.into());
         self.tally.add(simd, lessons, self.mixture.as_ref());
-        self.rays.iter_mut().for_each(|ray| ray.weight *= tune!("RAYFADE", 0.8));
+        self.rays.iter_mut().for_each(|ray| ray.weight *= FADE);
         self.rays.extend(
-            lessons.iter().filter(|lesson| lesson.smoothed > 0.0 && lesson.density.is_finite()).map(
+            lessons.iter().filter(|lesson| lesson.scattered > 0.0 && lesson.density.is_finite()).map(
                 |lesson| Ray {
                     origin: lesson.position,
                     direction: lesson.direction,
                     nearness: lesson.nearness,
-                    weight: lesson.smoothed,
+                    weight: lesson.scattered,
                 },
             ),
         );
         thin(&mut self.rays);
         if let Some(region) = region.filter(|_| self.rays.len() >= FEWEST_RAYS) {
             let mut mixture = self.mixture.take().unwrap_or_else(|| first_guess(&self.rays, region));
-            for _ in 0..tune!("STEPS", 2.0) as usize {
+            for _ in 0..STEPS {
                 mixture = improve(simd, &mixture, &self.rays, region);
             }
             self.mixture = Some(mixture);
@@ -241,7 +233,7 @@ impl Pupil {
 /// Merges light rays into fewer by systematic sampling, and keeps any one from outweighing the rest.
 fn thin(rays: &mut Vec<Ray>) {
     let total: f32 = rays.iter().map(|ray| ray.weight).sum();
-    let (least, most) = (total / tune!("POOL", 512.0), total * tune!("CAP", 0.1));
+    let (least, most) = (total / KEPT_RAYS, total * HEAVIEST);
     let mut carried = 0.5 * least;
     rays.retain_mut(|ray| {
         if ray.weight < least {

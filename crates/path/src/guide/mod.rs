@@ -44,7 +44,6 @@ pub struct Cell {
     pub scattered: f32,
     /// The mean and the standard deviation of the two together. The last is 0 if nothing is known.
     pub mean: f32,
-    pub direct_mean: f32,
     pub deviation: f32,
 }
 

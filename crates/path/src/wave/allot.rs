@@ -6,10 +6,13 @@ use crate::guide::{Cell, Guide};
 use crate::lanes::LANES;
 use crate::skin::Finish;
 use crate::sobol::Key;
-use crate::tune;
 
 const MOST_COPIES: f32 = 8.0;
 const MOST_KIN: u16 = 32;
+/// A cell may have missed rare light.
+const LEAST_CHANCE: f32 = 0.1;
+/// A light's sample costs a quarter of what a scattered ray and all that follows it do.
+const LIGHT_BOOST: f32 = 2.0;
 /// Past this depth even a path that loses no light may end.
 const DEEP: u16 = 32;
 
@@ -70,7 +73,7 @@ pub fn allot(bounce: &Bounce, is_learning: bool, vertices: &[Vertex], turns: &mu
 #[inline(always)]
 fn plain_turn(vertex: u32, path: &Path, finish: &Finish) -> Turn {
     let weight = (path.throughput * finish.albedo).max_element() * f32::from(path.kin);
-    let boost = if finish.is_guidable() { tune!("PLAIN", 3.0) } else { 8.0 };
+    let boost = if finish.is_guidable() { 3.0 } else { 8.0 };
     let chance = if path.is_sharp { 1.0 } else { boost * weight };
     Turn {
         vertex,
@@ -94,14 +97,11 @@ impl Turn {
             return;
         }
         let stake = weight * path.sensitivity;
-        let wanted = (tune!("SPLIT", 1.0) * stake * cell.deviation)
-            .min(MOST_COPIES)
-            .min(f32::from(MOST_KIN) / f32::from(path.kin));
+        let wanted = (stake * cell.deviation).min(MOST_COPIES).min(f32::from(MOST_KIN) / f32::from(path.kin));
         self.copies = (wanted + 0.5).max(1.0) as u16;
         let stake = stake / f32::from(self.copies);
-        self.light_chance = (tune!("NEE", 2.0) * stake * cell.direct).max(tune!("NEEMIN", 0.1)).min(1.0);
-        self.scatter_chance = (tune!("RR", 1.0) * stake * cell.scattered)
-            .max(tune!("RRMIN", 0.1))
-            .min(if path.depth > DEEP { 0.95 } else { 1.0 });
+        self.light_chance = (LIGHT_BOOST * stake * cell.direct).clamp(LEAST_CHANCE, 1.0);
+        self.scatter_chance =
+            (stake * cell.scattered).max(LEAST_CHANCE).min(if path.depth > DEEP { 0.95 } else { 1.0 });
     }
 }

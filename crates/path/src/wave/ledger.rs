@@ -38,9 +38,6 @@ pub struct Record {
     /// From what its scattered and its direct light add to the sample, to what the lesson wants.
     pub scales: [f32; 2],
     pub light: [f32; 2],
-    /// What its cell expects of their sum, and how far that is trusted.
-    pub expected: [f32; 2],
-    pub smoothing: f32,
 }
 
 #[derive(Default)]
@@ -85,17 +82,11 @@ impl Ledger {
 
     /// Hands each record's light up to the one before it on its path.
     pub fn settle(&mut self, lessons: &mut Vec<Lesson>) {
-        while let Some(Record { lesson, parent, scales, light, expected: [expected, trust], smoothing }) =
-            self.records.pop()
-        {
+        while let Some(Record { lesson, parent, scales, light }) = self.records.pop() {
             self.enter(parent, light[0] + light[1]);
-            if let Some(parent) = self.records.get_mut(parent.entry as usize / 2) {
-                parent.smoothing += smoothing + trust * (expected - light[0] - light[1] - smoothing);
-            }
-            let smoothed = (light[0] + smoothing) * scales[0];
             let [scattered, direct] = [0, 1].map(|kind| light[kind] * scales[kind]);
-            if (scattered + direct + smoothed).is_finite() {
-                lessons.push(Lesson { scattered, direct, smoothed, ..lesson });
+            if (scattered + direct).is_finite() {
+                lessons.push(Lesson { scattered, direct, ..lesson });
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Follows a few hundred paths together, one bounce at a time.
+//! Follows a thousand paths together, one bounce at a time.
 //!
 //! ```text
 //! camera -> trace -> arrive -> allot -> scatter -+-> trace ...
@@ -196,9 +196,7 @@ fn power_heuristic(own: f32, other: f32) -> f32 {
 
 impl<'s> Wave<'s> {
     /// The most paths that are worth starting together: more would spill from a core's cache.
-    pub fn size() -> usize {
-        crate::tune!("WAVE", 512.0) as usize
-    }
+    pub const SIZE: usize = 1024;
 
     pub fn new(stage: &'s Stage<'s>, guide: Option<&'s Guide>) -> Self {
         Self {

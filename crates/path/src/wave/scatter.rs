@@ -69,7 +69,7 @@ struct Candidate<S: Simd> {
 /// The light tree knows nothing of where a glossy surface mirrors to, so there several samples are
 /// drawn and one is kept in proportion to what it brings (Talbot et al. 2005).
 fn candidates(model: Model, lights: &Lights) -> usize {
-    if model.microfacets.is_some() && lights.places() > 1 { crate::tune!("RIS", 4.0) as usize } else { 1 }
+    if model.microfacets.is_some() && lights.places() > 1 { 4 } else { 1 }
 }
 
 #[simd]
@@ -285,7 +285,7 @@ impl<S: Simd> Packet<'_, S> {
                     own_density: own[index],
                     ..Lesson::default()
                 };
-                self.lanes[index].record(lesson, guide, &mut entries[index], harvest);
+                self.lanes[index].record(lesson, &mut entries[index], harvest);
             }
         }
         let throughput = self.throughput * weight / self.scatter_chance;
@@ -318,31 +318,15 @@ impl<S: Simd> Packet<'_, S> {
 
 impl Lane<'_> {
     /// Opens a record of this scattering, if it has a cell.
-    fn record(
-        &self,
-        lesson: Lesson,
-        guide: Option<&Guide>,
-        entries: &mut [u32; 2],
-        Harvest { ledger, .. }: &mut Harvest,
-    ) {
-        let (Some(cell), Some(guide)) = (self.turn.cell, guide) else { return };
+    fn record(&self, lesson: Lesson, entries: &mut [u32; 2], Harvest { ledger, .. }: &mut Harvest) {
+        let Some(cell) = self.turn.cell else { return };
         let scale = f32::from(self.turn.copies) / self.path.throughput.dot(self.finish.albedo);
-        let (scales, known) = ([scale * self.turn.scatter_chance, scale], &guide.cells[cell as usize]);
-        let trust = if known.deviation == 0.0 {
-            0.0
-        } else if self.finish.is_matte() {
-            crate::tune!("BOOT", 0.0)
-        } else {
-            crate::tune!("BOOTG", 0.0)
-        };
         *entries = [0, 1].map(|kind| 2 * ledger.records.len() as u32 + kind);
         ledger.records.push(Record {
             lesson: Lesson { cell, position: self.contact.position.into(), ..lesson },
             parent: self.path.account,
-            scales,
+            scales: [scale * self.turn.scatter_chance, scale],
             light: [0.0; 2],
-            expected: [(known.mean - known.direct_mean) / scales[0] + known.direct_mean / scales[1], trust],
-            smoothing: 0.0,
         });
     }
 }
