@@ -87,7 +87,8 @@ impl Line {
 
     /// The share of its steps that the curve needs, if chords may sag by an eighth of a step.
     pub fn share_for_flatness(&self) -> f32 {
-        (self.turn() / (4.0 * self.longest())).sqrt().max(1.0 / LONGEST_CHORD).min(1.0)
+        let share = (self.turn() / (4.0 * self.longest())).sqrt();
+        if share < 1.0 { share.max(1.0 / LONGEST_CHORD) } else { 1.0 }
     }
 
     /// The micropolygons that the curve needs as a row or column of a panel: one a step on average,

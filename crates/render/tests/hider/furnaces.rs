@@ -114,7 +114,7 @@ fn lights_give_their_irradiance() {
         (format!("{lamp} Opacity 0.5 0.5 0.5 Polygon {corners}"), square / 2.0),
         (format!(r#"{checks} Light "area" "l" "reference color radiance" "c" Polygon {corners}"#), square),
         (r#"Light "distant" "d" Opacity 0.5 0.5 0.5 Disk 2 1 360 Disk 3 1 360"#.into(), 0.25),
-        (format!(r#"AreaLightSource "arealight" 1 "intensity" 3 Disk 2 1 360"#), disk),
+        (r#"AreaLightSource "arealight" 1 "intensity" 3 Disk 2 1 360"#.to_owned(), disk),
     ] {
         assert_near(irradiance(&lights), expected, 0.012 * expected, &lights);
     }
