@@ -141,7 +141,7 @@ impl Header {
         let scalar = |name: &str| Scalar::named(name).ok_or_else(|| format!("unknown type `{name}`"));
         let (kind, length, name) = match line.split_whitespace().collect::<Vec<_>>()[..] {
             ["property", "list", length, kind, name] => (scalar(kind)?, Some(scalar(length)?), name),
-            ["property", kind, name, ..] => (scalar(kind)?, None, name),
+            ["property", kind, name] => (scalar(kind)?, None, name),
             ref other => return self.add_other(other, line),
         };
         let element = self.elements.last_mut().ok_or("a property must follow an element")?;
