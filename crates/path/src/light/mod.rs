@@ -158,6 +158,10 @@ impl Lights {
         self.places
     }
 
+    pub fn has_any_outside_tree(&self) -> bool {
+        self.in_tree < self.sources.len()
+    }
+
     pub fn has_sky(&self) -> bool {
         self.sources[self.in_tree..].iter().any(|source| matches!(source, Source::Sky { .. }))
     }

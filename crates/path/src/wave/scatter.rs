@@ -66,10 +66,10 @@ struct Candidate<S: Simd> {
     fetches: Bits<S>,
 }
 
-/// The light tree knows nothing of where a glossy surface mirrors to, so there several samples are
-/// drawn and one is kept in proportion to what it brings (Talbot et al. 2005).
+/// The light tree knows nothing of where a glossy surface mirrors to, nor of the lights outside it.
+/// There several samples are drawn, and one is kept in proportion to what it brings (Talbot et al. 2005).
 fn candidates(model: Model, lights: &Lights) -> usize {
-    if model.microfacets.is_some() && lights.places() > 1 { 4 } else { 1 }
+    if (model.microfacets.is_some() || lights.has_any_outside_tree()) && lights.places() > 1 { 4 } else { 1 }
 }
 
 #[simd]
