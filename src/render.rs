@@ -10,8 +10,8 @@ use std::{fs, process, thread};
 
 use tomales_diagnostics::{Diagnostic, Log};
 use tomales_render::{
-    Accelerator, Cancel, Hider, Input, MOST_DEPTH, Outcome, Overrides, PathOptions, Renderer, Settings,
-    Switching, Tracing,
+    Accelerator, Cancel, Explanation, Hider, Input, MOST_DEPTH, Outcome, Overrides, PathOptions, Renderer,
+    Settings, Switching, Tracing,
 };
 
 use crate::console::{Console, Verbosity};
@@ -115,6 +115,9 @@ pub struct Arguments {
     view: bool,
     #[command(flatten)]
     viewer: view::Options,
+    /// Draw how the frame is rendered instead: grids, size, depth, culled, detail or cost
+    #[arg(long, value_name = "VIEW", value_parser = values::explanation)]
+    explain: Option<Explanation>,
 
     /// Print time by stage, work counters and peak memory
     #[arg(long)]
@@ -252,6 +255,7 @@ pub fn settings(arguments: &Arguments) -> Settings {
             checkpoint: arguments.checkpoint.clone(),
             denoise: arguments.denoise,
         },
+        explanation: arguments.explain,
         threads: arguments.threads,
         memory: arguments.memory,
         writable_folders: arguments.allow_write.clone(),

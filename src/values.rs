@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::str::FromStr;
 use std::time::Duration;
 
-use tomales_render::{Accelerator, FilmSpec, Format, Hider, Switching};
+use tomales_render::{Accelerator, Explanation, FilmSpec, Format, Hider, Switching};
 
 const MAX_THREADS: usize = 1024;
 
@@ -118,6 +118,10 @@ pub fn occlusion_threshold(text: &str) -> Result<f32, String> {
         .ok()
         .filter(|share| (0.5..=1.0).contains(share))
         .ok_or_else(|| "expected a number from 0.5 to 1".into())
+}
+
+pub fn explanation(text: &str) -> Result<Explanation, String> {
+    Explanation::named(text).ok_or_else(|| format!("expected one of {}", Explanation::NAMES.join(", ")))
 }
 
 pub fn accelerator(text: &str) -> Result<Accelerator, String> {

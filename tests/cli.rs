@@ -479,3 +479,21 @@ fn the_manual_and_the_completions_know_every_command() {
         assert!(["--shading-rate", "--tiles", "--binary"].iter().all(|option| text.contains(option)));
     }
 }
+
+#[test]
+fn a_batch_run_never_waits_for_the_viewer() {
+    let folder = Folder::with(&[("a.rib", &scene("Display \"a\" \"framebuffer\" \"rgba\"", BALL))]);
+    assert_eq!(folder.run("a.rib").expect(0, &["a.png"]).output, "");
+    let output = folder.run("a.rib --view --no-open -o b.png").expect(0, &[]).output;
+    assert!(output.starts_with("The viewer is at http://127.0.0.1:") && folder.path("b.png").exists());
+    folder.run("view lost.rib").expect(2, &["cannot view `lost.rib`"]);
+    folder.run("view a.rib -o c.png").expect(2, &["--view"]);
+}
+
+#[test]
+fn an_explanation_leaves_the_scenes_own_files_alone() {
+    let folder = Folder::with(&[("a.rib", &scene(&file_display("a.png"), BALL))]);
+    folder.run("a.rib --explain grids").expect(0, &["a-grids.png"]);
+    assert!(folder.path("a-grids.png").exists() && !folder.path("a.png").exists());
+    folder.run("a.rib --explain heat").expect(2, &["grids, size, depth"]);
+}

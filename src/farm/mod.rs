@@ -40,7 +40,7 @@ const HARMLESS: [&str; 13] = [
     "batch",
 ];
 /// The render options that mean nothing on a farm, and those that need a whole frame in one process.
-const LOCAL: [&str; 6] = ["view", "port", "no_open", "stats", "stats_json", "checkpoint"];
+const LOCAL: [&str; 7] = ["explain", "view", "port", "no_open", "stats", "stats_json", "checkpoint"];
 const WHOLE: [&str; 1] = ["denoise"];
 
 #[derive(clap::Args)]

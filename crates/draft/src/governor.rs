@@ -11,15 +11,16 @@ use crate::{Drawn, Plan};
 const MOST_PIXELS: f32 = 960.0 * 540.0;
 /// Each time that the picture shrinks it loses half its pixels, this many times at most.
 const MOST_HALVINGS: i32 = 6;
-/// Shares of the budget: the least for geometry, and the most for shading.
-const LEAST_GEOMETRY: f32 = 0.25;
-const MOST_SHADING: f32 = 0.6;
+/// Shares of the budget: the least for geometry, and the most for shading. Together they overrun it a little.
+const LEAST_GEOMETRY: f32 = 0.33;
+const MOST_SHADING: f32 = 0.8;
 
 /// Times are in seconds.
 #[derive(Clone, Debug)]
 pub struct Governor {
     resolution: [u32; 2],
     halvings: i32,
+    frames: usize,
     /// The time of a unit of predicted work.
     pace: f32,
     overhead: f32,
@@ -33,6 +34,7 @@ impl Governor {
         Self {
             resolution,
             halvings: 0,
+            frames: 0,
             pace: 1.5e-9 / threads as f32,
             overhead: 0.0,
             shading: 0.016 / threads as f32,
@@ -49,7 +51,7 @@ impl Governor {
             self.halvings += 1;
         }
         // It grows again only with time to spare, or it would change size at every frame.
-        while self.halvings > 0 && self.shading_after(self.halvings - 1) < 0.8 * MOST_SHADING * budget {
+        while self.halvings > 0 && self.shading_after(self.halvings - 1) < 0.85 * MOST_SHADING * budget {
             self.halvings -= 1;
         }
         let [width, height] = self.resolution.map(|side| side as f32);
@@ -64,12 +66,16 @@ impl Governor {
 
     /// Takes in what the last plan came to.
     pub fn learn(&mut self, plan: &Plan, drawn: &Drawn) {
+        self.frames += 1;
+        // The first frame also opens textures and fills caches.
+        let follow =
+            if self.frames <= 2 { |estimate: &mut f32, reading| *estimate = reading } else { follow };
         follow(&mut self.overhead, drawn.overhead.as_secs_f32());
         follow(&mut self.shading, drawn.shading.as_secs_f32() * 2_f32.powi(self.halvings));
         // A frame with little work says little of the pace.
         let (time, unspent) = (drawn.rasterising.as_secs_f32(), (0.5 * plan.work - drawn.work).max(0.0));
         let pace = (time + unspent * self.pace) / (drawn.work + unspent);
-        follow(&mut self.pace, pace);
+        follow(&mut self.pace, pace.max(1e-12));
     }
 }
 

@@ -6,8 +6,8 @@
 use std::f32::consts::PI;
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
-use tomales_geometry::{Form, Shape};
+use glam::{Mat3, Vec3, Vec3Swizzles, Vec4};
+use tomales_geometry::{Form, PointStyle, Shape};
 use tomales_math::{Bounds, hash};
 
 use crate::tessellate::{Soup, Tessellator, is_trimmed};
@@ -66,15 +66,21 @@ impl Model {
         let soups = match &shape.form {
             Form::Mesh(_) if !is_displaced => simplified(tessellator, shape, scale),
             Form::Mesh(_) | Form::Surface(_) => diced(tessellator, shape, size, most),
-            Form::Curves(_) | Form::Points(_) => vec![(tessellator.soup(shape, f32::INFINITY), 0.0)],
+            Form::Curves(_) => vec![(tessellator.soup(shape, f32::INFINITY), 0.0)],
+            Form::Points(points) => {
+                // A scan's points merge within a step, and a sphere within one is a disc.
+                let is_spheres = points.style == PointStyle::Sphere && !points.positions.is_empty();
+                let least = if is_spheres { scale * points.width(0) } else { 0.0 };
+                vec![(tessellator.soup(shape, least.max(size / FINEST[0])), 0.0)]
+            }
         };
         let bounds = soups.iter().map(|(soup, _)| bound(&soup.triangles, &soup.discs));
         let bounds = bounds.fold(Bounds::EMPTY, Bounds::union);
         let Some((finest, _)) = soups.last().filter(|_| !bounds.is_empty()) else {
             return Self { bounds, silhouette: 0.0, levels: Vec::new() };
         };
-        let scatterer = Scatterer::new(finest, tessellator.record_width());
-        let silhouette = 0.25 * scatterer.area() as f32;
+        let scatterer = Scatterer::new(finest, &bounds, tessellator.record_width());
+        let silhouette = 0.25 * scatterer.outer_area;
         let counts =
             (0..).map(|power| 1 << (2 * power)).take_while(|count| 3 * count <= finest.corners.len());
         let mut levels = Vec::new();
@@ -167,10 +173,12 @@ struct Scatterer<'a> {
     record_width: usize,
     /// The area of the elements up to and including each.
     sums: Vec<f64>,
+    /// Their whole area, but no more than that of their bounds: hair and clouds mostly hide themselves.
+    outer_area: f32,
 }
 
 impl<'a> Scatterer<'a> {
-    fn new(soup: &'a Soup, record_width: usize) -> Self {
+    fn new(soup: &'a Soup, bounds: &Bounds, record_width: usize) -> Self {
         let triangles = soup.triangles.iter().map(|corners| {
             let [a, b, c] = corners.map(Vec3::from);
             0.5 * (b - a).cross(c - a).length()
@@ -180,7 +188,9 @@ impl<'a> Scatterer<'a> {
             *sum += f64::from(area);
             Some(*sum)
         });
-        Self { soup, record_width, sums: sums.collect() }
+        let (sums, size): (Vec<f64>, _) = (sums.collect(), bounds.size());
+        let outer_area = (sums.last().copied().unwrap_or(0.0) as f32).min(2.0 * size.dot(size.yzx()));
+        Self { soup, record_width, sums, outer_area }
     }
 
     fn area(&self) -> f64 {
@@ -190,7 +200,7 @@ impl<'a> Scatterer<'a> {
     /// A closed surface shows a quarter of its area (Cauchy). One splat covers that; many must overlap.
     fn radius(&self, count: usize) -> f32 {
         let cover = 0.7 - 45.0 / (count as f32 + 100.0);
-        (cover * self.area() as f32 / (PI * count as f32)).sqrt()
+        (cover * self.outer_area / (PI * count as f32)).sqrt()
     }
 
     fn scatter(&self, count: usize) -> Soup {
@@ -199,17 +209,18 @@ impl<'a> Scatterer<'a> {
             let share = (index as f64 + f64::from(random.between(0.0, 1.0))) / count as f64;
             let element =
                 self.sums.partition_point(|&sum| sum < share * self.area()).min(self.sums.len() - 1);
+            let (out, along) = (random.between(0.0, 1.0).sqrt(), random.between(0.0, 1.0));
+            let weights = Vec3::new(1.0 - out, out * (1.0 - along), out * along);
             let centre = match self.soup.triangles.get(element) {
-                Some(corners) => {
-                    let [a, b, c] = corners.map(Vec3::from);
-                    a.lerp(b.lerp(c, random.between(0.0, 1.0)), random.between(0.0, 1.0).sqrt())
-                }
+                Some(corners) => Mat3::from_cols_array_2d(corners) * weights,
                 None => Vec4::from(self.soup.discs[element]).truncate(),
             };
-            let record = self.soup.corners[element][0] as usize * self.record_width;
+            let starts = self.soup.corners[element].map(|record| record as usize * self.record_width);
+            let value =
+                |float: usize| Vec3::from(starts.map(|start| self.soup.records[start + float])).dot(weights);
             splats.discs.push(centre.extend(self.radius(count)).into());
             splats.corners.push([index as u32; 3]);
-            splats.records.extend_from_slice(&self.soup.records[record..][..self.record_width]);
+            splats.records.extend((0..self.record_width).map(value));
         }
         splats
     }

@@ -15,6 +15,8 @@ pub struct Shape {
     pub form: Form,
     /// Every primitive variable but the positions and widths, which the form holds.
     pub variables: Vec<Variable>,
+    /// For a level of detail, its share of the original's triangles; otherwise 1.
+    pub detail: f32,
     /// Built on first use, and shared by all instances.
     pub(crate) clusters: OnceLock<Arc<Clusters>>,
     pub(crate) ladder: OnceLock<Box<Ladder>>,
@@ -30,7 +32,7 @@ pub enum Form {
 
 impl Shape {
     pub(crate) fn new(form: Form, variables: Vec<Variable>) -> Self {
-        Self { form, variables, clusters: OnceLock::new(), ladder: OnceLock::new() }
+        Self { form, variables, detail: 1.0, clusters: OnceLock::new(), ladder: OnceLock::new() }
     }
 
     /// Whether the two can be keys of one deforming shape: their parts and variables correspond.

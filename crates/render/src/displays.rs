@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use tomales_film::{Display, Driver};
+use tomales_film::{Channel, Display, Driver};
+use tomales_hider::Explanation;
 use tomales_image::is_foreign_png;
 
 /// `output` with the last run of `#` in its file name replaced by the frame's number.
@@ -30,6 +31,13 @@ pub fn framebuffer_file(display: &Display, scene: Option<&Path>, taken: &HashSet
         file = format!("{stem}-{copy}.png").into();
     }
     file
+}
+
+/// It stands in for all of a frame's displays, so that none of their files is replaced.
+pub fn explanatory_display(explanation: Explanation, scene: Option<&Path>) -> Display {
+    let stem = scene.and_then(Path::file_stem).map_or("tomales".into(), |stem| stem.to_string_lossy());
+    let name = format!("{stem}-{}.png", Explanation::NAMES[explanation as usize]).into();
+    Display { name, channels: Channel::of_mode("rgb").unwrap_or_default(), ..Display::default() }
 }
 
 pub fn is_framebuffer(display: &Display) -> bool {

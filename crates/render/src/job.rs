@@ -15,7 +15,7 @@ use tomales_scene::ri::Flow;
 use tomales_scene::{Hider, LevelChooser, Scene, Target};
 use tomales_shading::{Imager, Pixels, Workspace};
 
-use crate::displays::{framebuffer_file, is_framebuffer, numbered};
+use crate::displays::{explanatory_display, framebuffer_file, is_framebuffer, numbered};
 use crate::memory::Budget;
 use crate::observer::Courier;
 use crate::occlusion::choose_levels;
@@ -136,16 +136,19 @@ impl<'a> Job<'a> {
     }
 
     /// `Ok(None)` if the frame was cancelled.
-    fn render_frame(&mut self, scene: &mut Scene, start: Instant) -> Result<Option<Frame>, Diagnostic> {
+    fn render_frame(
+        &mut self,
+        scene: &mut Scene,
+        (budget, textures): (Budget, &TextureSystem),
+        start: Instant,
+    ) -> Result<Option<Frame>, Diagnostic> {
         let (Renderer { settings, log, .. }, cancelled) = (&self.renderer, &*self.cancel.is_cancelled);
-        let budget = Budget::new(settings.memory, scene.texture_memory, rayon::current_num_threads());
-        let textures = Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures));
-        scene.linker.set_textures(textures.clone());
         choose_levels(&mut self.levels, scene, log, cancelled, budget.grids)?;
         let watcher = self.observer.wants_rows().then_some(&**self.observer);
         let keeps_images = settings.destination != Destination::Files;
         let open = if keeps_images || watcher.is_some() { Film::watched } else { Film::new };
-        let hider = hider_for(scene);
+        let explanation = settings.explanation.filter(|_| !scene.is_pass);
+        let hider = explanation.map_or_else(|| hider_for(scene), |_| Hider::Reyes);
         self.cancel.is_progressive.store(hider == Hider::Path, Ordering::Relaxed);
         if hider != Hider::Path && !scene.is_pass && settings.paths != tomales_path::Options::default() {
             let message = "a time limit, a checkpoint and denoising apply only to the path hider";
@@ -153,7 +156,7 @@ impl<'a> Job<'a> {
         }
         let spec = if hider == Hider::Path { &tomales_path::film_spec(&scene.film) } else { &scene.film };
         let mut film = open(spec, &self.policy, log).map_err(error)?;
-        if let Some(imager) = scene.imager.take() {
+        if let Some(imager) = scene.imager.take().filter(|_| explanation.is_none()) {
             film.set_imager(Box::new(move |row| run_imager(&imager, row)));
         }
 
@@ -164,6 +167,9 @@ impl<'a> Job<'a> {
         };
         let control = Control { log, progress: &progress, cancelled, memory: budget.grids };
         let statistics = match hider {
+            _ if let Some(explanation) = explanation => {
+                tomales_reyes::explain(scene, &film, &control, explanation).map(Some).map_err(error)
+            }
             Hider::Reyes => tomales_reyes::render(scene, &film, &control).map(Some).map_err(error),
             Hider::Raytrace => tomales_trace::render(scene, &film, &control).map(Some).map_err(error),
             Hider::Path => {
@@ -196,6 +202,13 @@ impl<'a> Job<'a> {
 
 impl Target for Job<'_> {
     fn render(&mut self, mut scene: Scene) -> Flow {
+        let settings = &self.renderer.settings;
+        let budget = Budget::new(settings.memory, scene.texture_memory, rayon::current_num_threads());
+        let textures = Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures));
+        scene.linker.set_textures(textures.clone());
+        if let Some(explanation) = settings.explanation.filter(|_| !scene.is_pass) {
+            scene.film.displays = vec![explanatory_display(explanation, self.scene_file.as_deref())];
+        }
         if !self.observer.wants_frame(&scene) {
             return self.cancel.flow();
         }
@@ -203,7 +216,7 @@ impl Target for Job<'_> {
         let pictures = self.pictures(&scene);
         let framebuffers = self.name_displays(&mut scene);
         self.observer.frame_started(scene.film.displays.first().map_or(Path::new(""), |main| &main.name));
-        let frame = self.render_frame(&mut scene, start).unwrap_or_else(|error| {
+        let frame = self.render_frame(&mut scene, (budget, &textures), start).unwrap_or_else(|error| {
             log.report(error);
             None
         });

@@ -125,9 +125,13 @@ impl Renderer {
     }
 
     pub(crate) fn overrides(&self, scene_file: Option<&Path>) -> Overrides {
-        let Settings { overrides, output, destination, .. } = &*self.settings;
+        let Settings { overrides, output, destination, explanation, .. } = &*self.settings;
         let mut overrides = overrides.clone();
-        if overrides.alter_pictures() || output.is_some() || *destination == Destination::Memory {
+        if overrides.alter_pictures()
+            || explanation.is_some()
+            || output.is_some()
+            || *destination == Destination::Memory
+        {
             overrides.pass_displays.extend(scene_file.into_iter().flat_map(passes::read_ahead));
         }
         overrides

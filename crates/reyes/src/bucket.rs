@@ -9,6 +9,7 @@ use crate::bound::{Extent, Sweep};
 use crate::bust::{Busted, Reach};
 use crate::composite::Compositor;
 use crate::cull::DepthPyramid;
+use crate::explain::Witness;
 use crate::sample::{Flat, Sampler, strips};
 use crate::sparse;
 use crate::split::{Tools, Tree};
@@ -70,6 +71,9 @@ impl<'a, 'tree> Worker<'a, 'tree> {
                         continue;
                     }
                 }
+                if let Some(witness) = &mut self.tools.witness {
+                    witness.charge(&walk.bounds(turn).0.cells.intersection(&cells));
+                }
             }
             walk.release(turn);
         }
@@ -89,6 +93,22 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         let result = self.points.expose(pixels, film);
         self.tally.enter(Stage::Idle);
         result
+    }
+
+    /// As [`Self::render`], for an explanation. Its rehearsal has no film.
+    pub fn explain(
+        &mut self,
+        pixels: Rect,
+        film: Option<&Film>,
+        witness: Witness,
+    ) -> Result<(), tomales_film::Error> {
+        self.tools.witness = Some(witness);
+        self.hide(pixels);
+        self.compositor.composite(&mut self.points, self.frame);
+        self.tools.charge(&self.points.cells);
+        let (Some(film), Some(witness)) = (film, &self.tools.witness) else { return Ok(()) };
+        witness.develop(&mut self.points);
+        self.points.expose(pixels, film)
     }
 
     fn cull(&mut self, (extent, sweep): (&Extent, Option<&Sweep>)) -> bool {
@@ -137,7 +157,9 @@ impl<'a, 'tree> Worker<'a, 'tree> {
     /// A grid is shaded only once one of its samples survives.
     fn shade_and_sample(&mut self, grid: &Busted) {
         self.tally.enter(Stage::Sample);
-        if sparse::suits(&grid.subject, self.frame) {
+        if sparse::suits(&grid.subject, self.frame)
+            && self.tools.witness.as_ref().is_none_or(Witness::is_timing)
+        {
             self.shade_sparsely_and_sample(grid);
         } else if self.sampler.screen(grid, &self.points, &mut self.tally)
             && (grid.is_shaded() || self.sampler.sample(grid, None, &mut self.points, self.frame))

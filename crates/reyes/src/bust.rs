@@ -179,7 +179,11 @@ impl Busted {
             };
             tally.count(Counter::ShadedGrids, 1);
             tally.count(Counter::ShadedPoints, unshaded.sites.len());
-            shade(unshaded, self, caster, tools)
+            let painted =
+                tools.witness.as_ref().and_then(|witness| witness.paint(self, &unshaded, caster.world.frame));
+            let shading = painted.unwrap_or_else(|| shade(unshaded, self, caster, tools));
+            tools.charge(&self.extent.cells);
+            shading
         })
     }
 }

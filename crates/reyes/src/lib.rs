@@ -15,6 +15,7 @@ mod bust;
 mod composite;
 mod crowd;
 mod cull;
+mod explain;
 mod sample;
 mod schedule;
 mod shade;
@@ -36,6 +37,7 @@ use tomales_scene::Scene;
 use tomales_trace::World;
 
 use crate::bucket::Worker;
+pub use crate::explain::explain;
 use crate::split::{Cast, Tree};
 use crate::statistics::{Stage, Tally};
 

@@ -19,6 +19,7 @@ use tomales_shading::Workspace;
 use crate::bound::{Extent, Project, Sweep, UNHIDDEN};
 use crate::bust::{Busted, Room};
 use crate::crowd::{Crowd, Group, Member};
+use crate::explain::Witness;
 use crate::schedule::Schedule;
 use crate::sparse;
 use crate::statistics::{Counter, Stage, Tally};
@@ -26,12 +27,19 @@ use crate::statistics::{Counter, Stage, Tally};
 /// A node is culled by time and lens position too once blur makes its extent this many times larger.
 const LARGE_BLUR: f32 = 6.0;
 
-/// Which objects take part.
+/// What multiplies the shading rate of [`Cast::Layers`].
+const LAYER_COARSENING: f32 = 32.0;
+
+/// Which objects take part, and how.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Cast {
     All,
     /// Those that are sure to hide what is behind them.
     Occluders,
+    /// All, with no sheets.
+    Micropolygons,
+    /// As `Micropolygons`, but far more coarsely.
+    Layers,
 }
 
 pub struct Tree<'a> {
@@ -80,6 +88,15 @@ pub struct Tools {
     pub workspace: Workspace,
     pub dicing: Scratch,
     pub room: Room,
+    /// While a frame is explained.
+    pub witness: Option<Witness>,
+}
+
+impl Tools {
+    /// Spreads the time since the last charge over some cells, if the frame's cost is being explained.
+    pub fn charge(&mut self, cells: &Rect) {
+        self.witness.iter_mut().for_each(|witness| witness.charge(cells));
+    }
 }
 
 impl<'a> Tree<'a> {
@@ -133,6 +150,7 @@ impl<'a> Tree<'a> {
         let growth = self.refine(node, tools, tally);
         tally.enter(Stage::Cull);
         let cells = &node.known_extent().cells;
+        tools.charge(cells);
         let reaches_others = !cells.is_empty() && cells.intersection(bucket) != *cells;
         let bytes = if let Growth::Grid(grid) = &growth { grid.bytes } else { 0 };
         if reaches_others && self.reserve(bytes) {
@@ -285,11 +303,14 @@ impl<'a> Tree<'a> {
 
     fn subject(&self, object: &Object, member: &Member) -> Subject {
         let frame = self.frame;
-        let mut subject = Subject::new(object, frame).with_displacement(member.probed.clone());
+        let rate =
+            object.attributes.shading_rate * if self.cast == Cast::Layers { LAYER_COARSENING } else { 1.0 };
+        let mut subject = Subject::at_rate(object, frame, rate).with_displacement(member.probed.clone());
         subject.surrounds_eye = member.surrounds_eye;
         subject.optics = subject.optics.reaching(member.surrounds_eye);
         // Sheets are painted straight over the samples, with no care for single hits.
-        subject.dicer.wants_sheets = subject.motion.is_still()
+        subject.dicer.wants_sheets = matches!(self.cast, Cast::All | Cast::Occluders)
+            && subject.motion.is_still()
             && frame.optics.lens_radius == 0.0
             && frame.clipping_planes.is_empty()
             && !frame.wants_midpoint

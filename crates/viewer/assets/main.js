@@ -9,6 +9,8 @@ import { Picture } from "./picture.js";
 
 // While rows pour in, the page rests this many milliseconds between looks, and leaves the cores to the render.
 const BREATH = 60;
+// The figures of drafts stay this many milliseconds, so that they can be read.
+const READING = 250;
 const PHASES = { reading: "Reading", rendering: "Rendering", done: "Done", moving: "Draft", held: "Stopped", closed: "Disconnected" };
 
 const picture = new Picture();
@@ -29,6 +31,7 @@ class Steering {
   #isSending = false;
   #isDue = false;
   #stages = 0;
+  #factsTime = 0;
 
   constructor({ order, number, command, controls, explanations }) {
     Object.assign(this, { order, command, explanations });
@@ -101,6 +104,8 @@ class Steering {
 
   #showDraft(bitmap, { rate, size, visible, leftOut, elements }) {
     picture.showDraft(bitmap);
+    if (document.body.dataset.phase === "moving" && performance.now() < this.#factsTime + READING) return;
+    this.#factsTime = performance.now();
     const millions = elements > 1e6 ? `${(elements / 1e6).toFixed(1)} M` : `${Math.ceil(elements / 1e3)} k`;
     const facts = [rate && `${rate.toFixed(0)} fps`, size.join(" × "), count(visible, "object"), `${millions} triangles and splats`];
     showStatus("moving", [...facts, leftOut && `${leftOut.toLocaleString("en")} left out`].filter(Boolean).join(" · "));

@@ -35,8 +35,9 @@ function wordsInput(label, words, set) {
   if (words.join("").length > 20) {
     const options = words.map((word) => element("option", { value: word }, titled(word)));
     const select = element("select", { className: "wide", ariaLabel: label }, ...options);
+    select.append(element("option", { value: null, hidden: true }, "As in the scene"));
     select.onchange = () => set(select.value);
-    return { parts: [select], show: (value) => (select.value = value) };
+    return { parts: [select], show: (value) => (select.value = String(value)) };
   }
   const { buttons, show } = segments(words.map((word) => [word, titled(word)]), set);
   return { parts: [element("div", { className: "segments wide", role: "group", ariaLabel: label }, ...buttons)], show };

@@ -84,7 +84,8 @@ export class Picture {
   }
 
   showDraft(bitmap) {
-    Object.assign(this.#draft.canvas, { width: bitmap.width, height: bitmap.height });
+    const { width, height } = bitmap;
+    if (this.#draft.canvas.width !== width) Object.assign(this.#draft.canvas, { width, height });
     this.#draft.transferFromImageBitmap(bitmap);
     if (this.#hasRows) this.#final.clearRect(0, 0, ...this.#scene.size);
     [this.#hasRows, this.#final.canvas.hidden] = [false, true];

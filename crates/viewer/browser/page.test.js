@@ -152,6 +152,13 @@ test("orbiting shows drafts and then a final picture, which the copied camera re
   await page.waitForFunction((home) => document.getElementById("final").toDataURL() === home, home, { polling: 100 });
 });
 
+test("an explanation comes with its legend", async () => {
+  await page.getByRole("combobox", { name: "Explain" }).selectOption("depth");
+  await page.waitForSelector("#legend:has-text('Surfaces along each ray')");
+  await phase(page, "done");
+  await photograph("explained");
+});
+
 test("another origin gets nothing, even with the token", async () => {
   const other = createServer((_, response) => response.end("other")).listen(0, "127.0.0.1");
   await new Promise((ready) => other.on("listening", ready));

@@ -1,8 +1,9 @@
 //! The settings that the page offers. Each is named after its option on the command line.
 
 use serde_json::{Value, json};
+use tomales_hider::Explanation;
 use tomales_render::Settings;
-use tomales_scene::{Accelerator, Hider, Scene};
+use tomales_scene::{Accelerator, Hider, Scene, Switching};
 
 pub struct Control {
     pub name: &'static str,
@@ -34,7 +35,12 @@ fn lower(name: impl std::fmt::Debug) -> Value {
     format!("{name:?}").to_lowercase().into()
 }
 
-pub const CONTROLS: [Control; 8] = [
+const SWITCHINGS: [&str; 5] = {
+    let [a, b, c, d, e] = Switching::NAMES;
+    [a.0, b.0, c.0, d.0, e.0]
+};
+
+pub const CONTROLS: [Control; 10] = [
     Control {
         name: "hider",
         label: "Hider",
@@ -102,6 +108,25 @@ pub const CONTROLS: [Control; 8] = [
         range: Range::Switch,
         set: |settings, value| settings.paths.denoise = value == true,
         get: |settings, _| settings.paths.denoise.into(),
+    },
+    Control {
+        name: "lod",
+        label: "Detail mode",
+        group: "Detail",
+        range: Range::Words(&SWITCHINGS),
+        set: |settings, value| {
+            settings.overrides.lod =
+                Switching::NAMES.iter().find(|known| known.0 == word(value)).map(|known| known.1)
+        },
+        get: |settings, _| settings.overrides.lod.map(lower).into(),
+    },
+    Control {
+        name: "explain",
+        label: "Explain",
+        group: "Detail",
+        range: Range::Words(&Explanation::NAMES),
+        set: |settings, value| settings.explanation = Explanation::named(word(value)),
+        get: |settings, _| settings.explanation.map_or("".into(), lower),
     },
 ];
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::{Value, json};
-use tomales_draft::{Draft, Governor, Paint, Palette, Plan, Stage, View};
+use tomales_draft::{Draft, Drawn, Governor, Paint, Palette, Plan, Stage, View};
 use tomales_film::Display;
 use tomales_hider::lock;
 use tomales_render::Diagnostic;
@@ -18,9 +18,11 @@ use crate::routes::Reply;
 
 /// A new stage waits this long, unless a draft is wanted, so that the first pixels of the picture come first.
 const COURTESY: Duration = Duration::from_millis(250);
-/// The share of a frame's time that drawing and encoding aim at. The rest is for sending it, and for ill luck.
+/// The share of a frame's time that drawing and encoding aim at. The rest is for the browser, and for ill luck.
 const AIM: f32 = 0.75;
 const JPEG_QUALITY: u8 = 85;
+/// A new stage is drawn this many times, at this rate, so that the first draft to be seen is on time.
+const WARM_UP: (usize, f32) = (3, 30.0);
 /// A pick can wait for all that shows.
 const PICK_TIME: Duration = Duration::from_millis(100);
 /// Dicing recurses as the hiders do.
@@ -78,22 +80,15 @@ impl Drafts {
             while start.elapsed() < COURTESY && !drafts.is_wanted.load(Ordering::Relaxed) {
                 thread::sleep(Duration::from_millis(5));
             }
-            let (threads, resolution) = (drafts.pool.current_num_threads(), scene.film.resolution);
-            let Some(stage) =
-                pool(threads).ok().and_then(|pool| pool.install(|| Stage::new(scene, &cancelled)))
+            let pool = pool(drafts.pool.current_num_threads());
+            let Some(fresh) =
+                pool.ok().and_then(|pool| pool.install(|| Easel::new(scene, viewpoint, &cancelled)))
             else {
                 return;
             };
-            let (draft, governor) = (Draft::new(Arc::new(stage)), Governor::new(resolution, threads));
             let mut easel = lock(&drafts.easel);
             if !cancelled.load(Ordering::Relaxed) {
-                let old = easel.replace(Easel {
-                    draft,
-                    viewpoint,
-                    display: None,
-                    governor,
-                    encoding: Duration::ZERO,
-                });
+                let old = easel.replace(fresh);
                 // Freeing a large stage must not hold up a draft.
                 drop(easel);
                 done();
@@ -119,10 +114,7 @@ impl Drafts {
             easel.draft.palette = Palette::new(display.exposure.gain, |value| display.encode(value));
             easel.display = Some(display);
         }
-        let plan = easel.governor.plan(Duration::from_secs_f32(AIM / rate).saturating_sub(easel.encoding));
-        let view = easel.view(viewpoint);
-        let drawn = self.pool.install(|| easel.draft.draw(&view, &plan, paint));
-        easel.governor.learn(&plan, &drawn);
+        let (plan, drawn) = self.pool.install(|| easel.draw(viewpoint, rate, paint));
 
         let (drawing, mut file) = (start.elapsed(), Vec::with_capacity(1 << 18));
         let (encoder, [width, height]) = (jpeg_encoder::Encoder::new(&mut file, JPEG_QUALITY), plan.size);
@@ -162,7 +154,7 @@ impl Drafts {
         let middle = view.to_camera.transform_point3(bounds.centre().as_dvec3()).z as f32;
         let is_compact = middle > 0.5 * bounds.size().max_element();
         let distance =
-            depths.get(depths.len() / 2).filter(|_| !is_compact).map_or(middle.abs(), |depth| *depth);
+            depths.get(depths.len() / 4).filter(|_| !is_compact).map_or(middle.abs(), |depth| *depth);
         let hit = pick(x, y);
         Reply::json(&json!({
             "distance": distance,
@@ -173,6 +165,23 @@ impl Drafts {
 }
 
 impl Easel {
+    fn new(scene: Scene, viewpoint: Viewpoint, cancelled: &AtomicBool) -> Option<Self> {
+        let governor = Governor::new(scene.film.resolution, rayon::current_num_threads());
+        let draft = Draft::new(Arc::new(Stage::new(scene, cancelled)?));
+        let mut easel = Self { draft, viewpoint, display: None, governor, encoding: Duration::ZERO };
+        for _ in (0..WARM_UP.0).take_while(|_| !cancelled.load(Ordering::Relaxed)) {
+            easel.draw(&viewpoint, WARM_UP.1, Paint::Shaders);
+        }
+        Some(easel)
+    }
+
+    fn draw(&mut self, viewpoint: &Viewpoint, rate: f32, paint: Paint) -> (Plan, Drawn) {
+        let plan = self.governor.plan(Duration::from_secs_f32(AIM / rate).saturating_sub(self.encoding));
+        let drawn = self.draft.draw(&self.view(viewpoint), &plan, paint);
+        self.governor.learn(&plan, &drawn);
+        (plan, drawn)
+    }
+
     fn view(&self, viewpoint: &Viewpoint) -> View {
         View {
             to_camera: viewpoint.movement * self.viewpoint.movement.inverse(),

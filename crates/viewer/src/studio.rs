@@ -276,7 +276,9 @@ impl<'a> Sitting<'a> {
             description
         })?;
         board.change(|state| (state.log, state.order) = (self.log.clone(), self.number));
-        drafts.set_display(scene.film.displays.first().cloned().unwrap_or_default());
+        if self.settings.explanation.is_none() {
+            drafts.set_display(scene.film.displays.first().cloned().unwrap_or_default());
+        }
         let past = &mut *lock(&self.workshop.past);
         (past.passes, past.errors) = (Some((self.edition, tweaks.clone())), Some(self.errors()));
         let recipe = Some((self.edition, tweaks.clone(), choices.get("hider").cloned()));

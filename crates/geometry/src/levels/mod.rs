@@ -177,6 +177,10 @@ impl Levels<'_> {
             own.position.as_dvec3().lerp(heir.position.as_dvec3(), weight).as_vec3().to_array()
         };
         let mesh = Mesh::of_triangles(pairs().map(position).collect(), indices.clone());
-        Shape::new(Form::Mesh(mesh), self.original.variables.iter().map(variable).collect())
+        let detail = self.triangle_count(level) as f32 / self.triangle_count(0) as f32;
+        Shape {
+            detail,
+            ..Shape::new(Form::Mesh(mesh), self.original.variables.iter().map(variable).collect())
+        }
     }
 }

@@ -43,7 +43,7 @@ fn orbit(angle: f64) -> DMat4 {
 /// Instances of one sphere, in rows from `nearest` on.
 fn crowd(side: i32, nearest: f32) -> String {
     let ball = |index: i32| {
-        let (x, z) = (0.5 * (index % side - side / 2) as f32, nearest + (index / side) as f32);
+        let (x, z) = (0.5 * (index % side - side / 2) as f32, nearest + index as f32 / side as f32);
         format!("TransformBegin Translate {x} 0 {z} ObjectInstance 1 TransformEnd\n")
     };
     format!("ObjectBegin 1 Sphere 0.22 -1 1 360 ObjectEnd {}", (0..side * side).map(ball).collect::<String>())
@@ -86,16 +86,16 @@ fn a_draft_from_any_viewpoint_resembles_the_final_picture() {
         for (movement, zoom) in [(DMat4::IDENTITY, 1.0), (orbit(0.4), 1.5), (orbit(-2.8), 1.0)] {
             let (_, picture) = render(&rib, settings(Some(Viewpoint { movement, zoom })));
             draft.draw(&View { to_camera: movement, zoom }, &Plan { size: SIZE, work: 1e12 }, Paint::Shaders);
-            let pairs = draft.pixels().iter().zip(picture.pixels().chunks(4));
-            // Edges are left out, since a draft has one sample a pixel.
-            let is_far_off = |(bytes, values): &(&[u8; 4], &[f32])| {
-                bytes
-                    .iter()
-                    .zip(*values)
-                    .any(|(&byte, value)| (f32::from(byte) / 255.0 - value.min(1.0)).abs() > 0.06)
+            // A draft has one sample a pixel, so at an edge it may have a neighbour's colour.
+            let is_off = |&(at, bytes): &(i32, &[u8; 4])| {
+                let mut around =
+                    (0..9).filter_map(|step| picture.pixel(at % 200 + step % 3 - 1, at / 200 + step / 3 - 1));
+                let is_near =
+                    |(&byte, value): (&u8, &f32)| (f32::from(byte) / 255.0 - value.min(1.0)).abs() < 0.1;
+                !around.any(|values| bytes.iter().zip(values).all(is_near))
             };
-            let share = pairs.filter(is_far_off).count() as f32 / draft.pixels().len() as f32;
-            assert!(share < 0.04, "{share} of the pixels differ at {movement}");
+            let count = (0..).zip(draft.pixels()).filter(is_off).count();
+            assert!(count < 120, "{count} pixels differ at {movement}");
         }
     }
 }
@@ -122,7 +122,7 @@ fn a_closed_surface_around_the_eye_has_no_holes() {
 
 #[test]
 fn what_showed_last_time_hides_the_rest_and_loses_nothing() {
-    let wall = r#"Polygon "P" [-9 -9 0  9 -9 0  9 9 0  -9 9 0]"#;
+    let wall = r#"Polygon "P" [-9 -9 0  6 -9 0  6 9 0  -9 9 0]"#;
     let mut draft = draft_of(&perspective(&format!("{wall} {}", crowd(20, 3.0))));
     assert!(draw(&mut draft, DMat4::IDENTITY, 1e12).objects > 300);
     let second = draw(&mut draft, DMat4::IDENTITY, 1e12);
@@ -136,9 +136,11 @@ fn what_showed_last_time_hides_the_rest_and_loses_nothing() {
 }
 
 #[test]
-fn less_work_buys_coarser_levels_and_then_leaves_out_the_least() {
+fn less_work_buys_coarser_levels_and_then_leaves_objects_out() {
     let mut draft = draft_of(&perspective(&crowd(30, -2.0)));
     let mut last = draw(&mut draft, DMat4::IDENTITY, 1e12);
+    let covered = |draft: &Draft| draft.pixels().iter().filter(|pixel| pixel[3] > 0).count();
+    let whole = covered(&draft);
     assert_eq!(last.left_out, 0);
     for work in [0.5, 0.2, 0.05, 0.02].map(|share| share * last.work) {
         let drawn = [(); 3].map(|()| draw(&mut draft, DMat4::IDENTITY, work));
@@ -146,23 +148,30 @@ fn less_work_buys_coarser_levels_and_then_leaves_out_the_least() {
         assert!(drawn[2].work > 0.3 * work && drawn[2].elements < last.elements, "{drawn:?}");
         last = drawn[2];
     }
-    let depths = |draft: &Draft| {
-        (0..200 * 120).filter_map(|at| draft.pick(at % 200, at / 200)).map(|hit| hit.1).collect::<Vec<_>>()
-    };
     assert!(last.left_out > 0);
-    assert!(
-        depths(&draft).iter().any(|&depth| depth < 6.0) && depths(&draft).iter().all(|&depth| depth < 25.0)
-    );
+    assert!(covered(&draft) > whole / 10, "a fiftieth of the work should buy far more of the picture");
 }
 
 #[test]
 fn a_trembling_camera_switches_no_levels() {
     let mut draft = draft_of(&perspective(&crowd(30, -2.0)));
-    let mut tremble =
-        |frame: i32| draw(&mut draft, DMat4::from_translation(0.1 * f64::from(frame % 2) * DVec3::Z), 1e12);
+    let mut tremble = |frame: i32| {
+        draw(&mut draft, DMat4::from_translation(0.1 * f64::from(1 - frame % 2) * DVec3::Z), 1e12)
+    };
     let switches: Vec<usize> = (0..6).map(|frame| tremble(frame).switches).collect();
     assert!(switches[1] + switches[2] > 0, "the tremble crosses no threshold");
     assert_eq!(switches[3..], [0; 3]);
+}
+
+#[test]
+fn levels_settle_when_work_is_short() {
+    let mut draft = draft_of(&perspective(&crowd(30, -2.0)));
+    let whole = draw(&mut draft, DMat4::IDENTITY, 1e12).work;
+    for share in [0.5, 0.2] {
+        let frames: Vec<Drawn> = (0..60).map(|_| draw(&mut draft, DMat4::IDENTITY, share * whole)).collect();
+        let switches: Vec<usize> = frames[40..].iter().map(|drawn| drawn.switches).collect();
+        assert!(switches.iter().sum::<usize>() < 100, "{switches:?}");
+    }
 }
 
 #[test]

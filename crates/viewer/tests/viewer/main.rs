@@ -2,6 +2,7 @@
 
 mod client;
 mod drafts;
+mod explanations;
 mod guards;
 mod studio;
 
