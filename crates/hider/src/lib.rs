@@ -3,6 +3,7 @@
 //! A [`Frame`] holds the camera in terms of samples. A [`Subject`] is an object made ready to be
 //! diced, and [`Points`] gives points on it to the shading interpreter.
 
+mod aligned;
 mod control;
 mod displace;
 mod explanation;
@@ -13,6 +14,7 @@ mod pattern;
 mod points;
 mod subject;
 
+pub use aligned::Aligned;
 pub use control::{Control, Statistics, lock};
 pub use displace::{Displacements, Displacer, Probed};
 pub use explanation::{Explanation, heat};

@@ -11,7 +11,7 @@ use tomales_math::Rect;
 use tomales_math::hash::{self, mix_lanes};
 use tomales_math::transcendental::sin_cos;
 
-use crate::frame::Frame;
+use crate::{Aligned, Frame};
 
 /// Steps of the lattice on the lens, in `2^-32` turns: the inverse powers of the plastic number.
 const LENS_STEPS: [u32; 2] = [0xc13f_a9a9, 0x91e1_0da6];
@@ -22,7 +22,7 @@ const COLUMN_STEP: u32 = 0x9e37_79b9;
 /// Planes with the layout of the bucket's visible points. Each group is made when first needed.
 #[derive(Default)]
 pub struct Pattern {
-    pub slopes: [Vec<f32>; 2],
+    pub slopes: [Aligned; 2],
     pub times: Vec<f32>,
     /// In camera space.
     pub lens: [Vec<f32>; 2],
@@ -39,8 +39,9 @@ impl Pattern {
 
     pub fn make_slopes(&mut self, cells: Rect, stride: usize, frame: &Frame) {
         if !std::mem::replace(&mut self.has_slopes, true) {
-            // A wide vector may be read from the last cell on.
-            self.slopes.iter_mut().for_each(|plane| plane.resize(stride * cells.height() + 16, 0.0));
+            if self.slopes[0].len() < stride * cells.height() {
+                self.slopes = [(); 2].map(|()| Aligned::zeros(stride * cells.height()));
+            }
             dispatch!(Level::new(), simd => slopes(simd, self, cells, stride, frame));
         }
     }

@@ -121,7 +121,7 @@ impl<'a, 'tree> Worker<'a, 'tree> {
     /// A sheet is diced and shaded only once one of its samples survives.
     fn shade_and_paint(&mut self, grid: &Busted, flat: &Flat) {
         self.tally.enter(Stage::Sample);
-        for strip in strips(grid.extent.cells.intersection(&self.points.cells)) {
+        for strip in strips(grid.extent.cells, self.points.cells) {
             let Some(found) = self.sampler.find(flat, strip, &self.points, self.frame) else { continue };
             if !grid.is_shaded() {
                 self.tally.enter(Stage::Shade);

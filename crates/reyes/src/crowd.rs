@@ -7,7 +7,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use glam::{BVec3, Vec3Swizzles};
+use glam::{Vec3A, Vec3Swizzles};
 use tomales_hider::{Frame, Probed, bound_object};
 use tomales_math::Bounds;
 use tomales_scene::{Object, Solid};
@@ -37,13 +37,19 @@ pub struct Member {
 /// Members that are near each other.
 pub struct Group {
     pub members: Vec<u32>,
-    pub bounds: Bounds,
-    /// The union of the members' own, which is far tighter than that of `bounds`.
+    /// The least and the greatest corner, of the members and of their centres.
+    corners: [Vec3A; 2],
+    centres: [Vec3A; 2],
+    /// The union of the members' own, which is far tighter than that of its box.
     pub extent: Extent,
-    centres: Bounds,
 }
 
 impl Member {
+    #[inline]
+    fn centre(&self) -> Vec3A {
+        0.5 * Vec3A::from(self.bounds.min) + 0.5 * Vec3A::from(self.bounds.max)
+    }
+
     pub fn new(index: usize, object: &Object, frame: &Frame, workspace: &mut Workspace) -> Option<Self> {
         if !object.attributes.visible_to_camera {
             return None;
@@ -106,8 +112,9 @@ impl<'a> Crowd<'a> {
         if group.members.len() <= LEAF_SIZE {
             return None;
         }
-        let (middle, size) = (group.centres.centre(), group.centres.size());
-        let is_long: BVec3 = (2.0 * size).cmpge(glam::Vec3::splat(size.max_element()));
+        let (middle, size) =
+            (group.centres[0].midpoint(group.centres[1]), group.centres[1] - group.centres[0]);
+        let is_long = (2.0 * size).cmpge(Vec3A::splat(size.max_element()));
         let sort = |part_of: &dyn Fn(usize, &Member) -> usize| {
             let mut parts = [Group::EMPTY; 8];
             for (place, &index) in group.members.iter().enumerate() {
@@ -116,8 +123,7 @@ impl<'a> Crowd<'a> {
             }
             parts
         };
-        let mut parts =
-            sort(&|_, member| (member.bounds.centre().cmpgt(middle) & is_long).bitmask() as usize);
+        let mut parts = sort(&|_, member| (member.centre().cmpgt(middle) & is_long).bitmask() as usize);
         if parts.iter().any(|part| part.members.len() == group.members.len()) {
             parts = sort(&|place, _| 4 * place / group.members.len());
         }
@@ -127,14 +133,20 @@ impl<'a> Crowd<'a> {
 
 impl Group {
     const EMPTY: Self =
-        Self { members: Vec::new(), bounds: Bounds::EMPTY, extent: Extent::EMPTY, centres: Bounds::EMPTY };
+        Self { members: Vec::new(), corners: Self::NOWHERE, centres: Self::NOWHERE, extent: Extent::EMPTY };
+    const NOWHERE: [Vec3A; 2] = [Vec3A::INFINITY, Vec3A::NEG_INFINITY];
+
+    pub fn bounds(&self) -> Bounds {
+        Bounds { min: self.corners[0].into(), max: self.corners[1].into() }
+    }
 
     #[inline]
     fn add(&mut self, index: u32, member: &Member) {
         self.members.push(index);
-        self.bounds = self.bounds.union(member.bounds);
+        self.corners =
+            [self.corners[0].min(member.bounds.min.into()), self.corners[1].max(member.bounds.max.into())];
         self.extent = self.extent.union(member.extent);
-        self.centres = self.centres.including(member.bounds.centre());
+        self.centres = [member.centre().min(self.centres[0]), member.centre().max(self.centres[1])];
     }
 }
 

@@ -277,7 +277,7 @@ impl<'a> Tree<'a> {
         if let [member] = group.members[..] {
             return self.member(parent, crowd, member, is_top);
         }
-        let (bounds, extent) = (group.bounds, group.extent);
+        let (bounds, extent) = (group.bounds(), group.extent);
         self.enclose(
             parent,
             bounds,

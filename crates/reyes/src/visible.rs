@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Vec3A, Vec4};
 use tomales_film::{Film, Tile};
-use tomales_hider::Frame;
+use tomales_hider::{Aligned, Frame};
 use tomales_math::Rect;
 use tomales_scene::Solid;
 
@@ -21,7 +21,7 @@ pub struct VisiblePoints {
     /// Floats from one plane to the next.
     pub plane_size: usize,
     /// The nearest opaque hit of each sample. Its depth is also the limit for all later hits.
-    pub planes: Vec<f32>,
+    pub planes: Aligned,
     pub lists: Lists,
     /// Planes of the depth that splats last gave each sample, and of the sum of their weights. Empty until there are any.
     pub splats: [Vec<f32>; 2],
@@ -106,10 +106,10 @@ impl Lists {
 impl VisiblePoints {
     pub fn new(frame: &Frame) -> Self {
         let size = (frame.bucket_size * frame.samples).as_usizevec2();
-        let stride = size.x.next_multiple_of(8) + 8;
+        let stride = size.x.next_multiple_of(16) + 16;
         // Planes a multiple of 4 KB apart would fight over the same lines of the cache.
         let plane_size = (stride * size.y).next_multiple_of(1024) + 144;
-        let planes = vec![0.0; plane_size * (EXTRAS + frame.scene.film.extra_floats)];
+        let planes = Aligned::zeros(plane_size * (EXTRAS + frame.scene.film.extra_floats));
         let lists =
             Lists { rows: vec![Vec::new(); size.y], extras: vec![Vec::new(); size.y], ..Lists::default() };
         Self { cells: Rect::default(), stride, plane_size, planes, lists, splats: Default::default() }

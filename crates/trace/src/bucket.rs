@@ -73,9 +73,12 @@ impl<'w> Worker<'w> {
 
     fn trace(&mut self, cells: &[usize]) {
         let (frame, pattern) = (self.caster.world.frame, &self.pattern);
-        let pair = |[x, y]: &[Vec<f32>; 2], cell: usize| Vec2::new(x[cell], y[cell]);
+        let pair = |x: &[f32], y: &[f32], cell: usize| Vec2::new(x[cell], y[cell]);
         let query = |&cell: &usize| {
-            let (slope, lens) = (pair(&pattern.slopes, cell), pair(&pattern.lens, cell));
+            let (slope, lens) = (
+                pair(&pattern.slopes[0], &pattern.slopes[1], cell),
+                pair(&pattern.lens[0], &pattern.lens[1], cell),
+            );
             camera_query(
                 frame,
                 Sample { slope, lens, time: pattern.times[cell], dissolve: pattern.dissolve[cell] },

@@ -216,11 +216,9 @@ impl Dicer {
         for &index in faces {
             let face = self.face(0, index);
             let survey = self.survey(&Patch::whole(index), &face, shader, scratch);
-            if let Some(panel) = survey.panel() {
-                if let Some(sheet) = self.sheet(&panel, &face) {
-                    pieces.push(sheet);
-                    continue;
-                }
+            if let Some(sheet) = self.sheet(&survey, &face) {
+                pieces.push(sheet);
+            } else if let Some(panel) = survey.panel() {
                 let (points, bounds) = (panel.points(), self.face_bounds(index, &face, lean)(&Domain::UNIT));
                 packs[usize::from(survey.faces_eye)].add(panel, points, bounds, self, pieces);
             } else {

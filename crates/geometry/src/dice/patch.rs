@@ -32,7 +32,7 @@ pub struct Survey {
     /// The patch, with every edge measured.
     pub patch: Patch,
     /// The micropolygons that it needs along `u` and `v`.
-    cells: [f32; 2],
+    pub cells: [f32; 2],
     /// The share of those that it would need if its rate could vary.
     evenness: f32,
     /// Which side of the patch the eye sees at its middle.
@@ -107,10 +107,15 @@ pub fn halves(domain: &Domain, axis: usize) -> [Domain; 2] {
 }
 
 impl Survey {
+    /// Whether its halves would need far fewer micropolygons than it does.
+    pub fn is_uneven(&self) -> bool {
+        self.cells[0] * self.cells[1] > 200.0 && self.evenness < 0.6
+    }
+
     /// The axis to halve, unless the patch fits a panel.
     fn split_axis(&self) -> Option<usize> {
         let [across, along] = self.cells;
-        let crowded = across * along > GRID_POINTS as f32 || (across * along > 200.0 && self.evenness < 0.6);
+        let crowded = across * along > GRID_POINTS as f32 || self.is_uneven();
         let edges = self.patch.edges;
         (0..2)
             .filter(|&axis| self.patch.can_split(axis))
@@ -145,11 +150,11 @@ impl Dicer {
     ) -> Refined {
         let face = self.face(0, patch.face);
         let survey = self.survey(patch, &face, shader, scratch);
+        if let Some(sheet) = self.sheet(&survey, &face) {
+            return Refined::Split(vec![sheet]);
+        }
         match survey.panel() {
-            Some(panel) => match self.sheet(&panel, &face) {
-                Some(sheet) => Refined::Split(vec![sheet]),
-                None => Refined::Diced(self.dice_panels(&[panel], shader, scratch)),
-            },
+            Some(panel) => Refined::Diced(self.dice_panels(&[panel], shader, scratch)),
             None => {
                 let mut pieces = Vec::with_capacity(2);
                 self.halve(&survey, &face, &mut pieces);

@@ -23,6 +23,9 @@ impl Steps {
     }
 
     pub fn list(&self) -> SmallVec<[f64; 36]> {
+        if self.count > 36 {
+            return (0..self.count).map(|index| self.at(index)).collect();
+        }
         SmallVec::from_buf_and_len(std::array::from_fn(|index| self.at(index as u16)), self.count.into())
     }
 }

@@ -143,12 +143,14 @@ impl Flat {
     }
 }
 
-/// Cuts cells into strips that are a vector wide.
-pub fn strips(cells: Rect) -> impl Iterator<Item = Rect> {
+/// Cuts the cells that lie in a bucket into strips, each within one aligned vector.
+pub fn strips(cells: Rect, bucket: Rect) -> impl Iterator<Item = Rect> {
+    let cells = cells.intersection(&bucket);
+    let start = cells.left - (cells.left - bucket.left) % LANES as i32;
     cells.rows().step_by(ROWS).flat_map(move |top| {
         let bottom = cells.bottom.min(top + ROWS as i32);
-        cells.columns().step_by(LANES).map(move |left| Rect {
-            left,
+        (start..cells.right).step_by(LANES).map(move |left| Rect {
+            left: left.max(cells.left),
             top,
             right: cells.right.min(left + LANES as i32),
             bottom,
@@ -166,7 +168,7 @@ fn load<S: Simd>(simd: S, plane: &[f32], start: usize) -> Wide<S> {
     Wide::from_slice(simd, &plane[start..start + LANES])
 }
 
-/// The loop has no branch that depends on a sample: every row is written, and some are kept.
+/// Every row that is not plainly hidden is written, and some are kept, which saves a mispredicted branch.
 #[simd]
 fn find<S: Simd>(
     simd: S,
@@ -179,12 +181,17 @@ fn find<S: Simd>(
     let ([columns, rows], [nearest, farthest]) = (flat.sheet.cells().map(f32::from), flat.depth_range);
     let ([bottom, right, top, left], pitch) = (flat.edges, flat.pitch() as f32);
     let smoothness = if flat.smooth { 1.0 } else { 0.0 };
-    let in_strip = i32x16::from_fn(simd, |lane| lane as i32).simd_lt(strip.right - strip.left);
-    let (depths, [xs, ys]) = (points.depths(), &pattern.slopes);
-    let mut cell =
-        (strip.top - points.cells.top) as usize * points.stride + (strip.left - points.cells.left) as usize;
+    let first = (strip.left - points.cells.left) as usize / LANES * LANES;
+    let xs = i32x16::from_fn(simd, |lane| lane as i32) + (points.cells.left + first as i32);
+    let in_strip = xs.simd_ge(strip.left) & xs.simd_lt(strip.right);
+    let (depths, xs, ys) = (points.depths(), &pattern.slopes[0][..], &pattern.slopes[1][..]);
+    let start = (strip.top - points.cells.top) as usize * points.stride + first;
     let mut count = 0;
-    for _ in strip.top..strip.bottom {
+    for cell in (0..strip.height()).map(|row| start + row * points.stride) {
+        let limit = load(simd, depths, cell);
+        if (in_strip & limit.simd_gt(nearest)).all_false() {
+            continue;
+        }
         let (x, y) = (load(simd, xs, cell) - flat.middle.x, load(simd, ys, cell) - flat.middle.y);
         let inside =
             at(bottom, x, y).min(at(right, x, y)).min(at(top, x, y).min(at(left, x, y))).simd_ge(0.0);
@@ -196,7 +203,7 @@ fn find<S: Simd>(
             nearest,
             farthest,
         );
-        let survives = inside & in_strip & depth.simd_lt(load(simd, depths, cell));
+        let survives = inside & in_strip & depth.simd_lt(limit);
         let [u, v] = flat.parameters(across, along);
         let (u, v) = (clamp(u * columns, 0.0, columns), clamp(v * rows, 0.0, rows));
         let (column, row) = (u.floor().min(columns - 1.0), v.floor().min(rows - 1.0));
@@ -207,7 +214,6 @@ fn find<S: Simd>(
         };
         found.cells[count % ROWS] = cell as u32;
         count += usize::from(survives.any_true());
-        cell += points.stride;
     }
     found.count = count;
 }
