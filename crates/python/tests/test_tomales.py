@@ -143,6 +143,8 @@ def test_an_exception_inside_a_world_leaves_no_file():
 
 
 def test_other_threads_run_during_a_render_and_ctrl_c_ends_it():
+    # A job that was started in the background inherits an ignored SIGINT.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     begun = threading.Event()
 
     def interrupt():
