@@ -14,9 +14,10 @@ use std::cell::Cell;
 use std::ptr::null_mut;
 use std::sync::{Mutex, PoisonError};
 
-const LARGEST: usize = 16 << 10;
+/// Blocks never change size, so larger ones, such as those of grids, would strand too much memory.
+const LARGEST: usize = 1 << 10;
 /// Sizes rise by 16 bytes up to 256, and then by eighths of a power of two.
-const CLASSES: usize = 64;
+const CLASSES: usize = 32;
 const ALIGNMENT: usize = 16;
 const BATCH_BYTES: usize = 16 << 10;
 const HUGE_PAGE: usize = 2 << 20;
