@@ -108,7 +108,7 @@ impl Shape {
 impl Points {
     /// Takes the normals that orient the points, and lists packed colours among the variables.
     fn adopt(&mut self, variables: &mut Vec<Variable>, is_scan: bool) {
-        let given = variables.iter().find(|variable| &*variable.name == "N" && variable.width() == 3);
+        let given = variables.iter().find(|variable| variable.is_normals());
         if let Some(given) = given.filter(|_| is_scan || self.style != PointStyle::Particle) {
             let normals = given.floats.as_chunks().0.iter().map(|&normal| packed::from_normal(normal.into()));
             self.normals = normals.cycle().take(self.positions.len()).collect();

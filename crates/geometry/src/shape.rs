@@ -35,6 +35,17 @@ impl Shape {
         Self { form, variables, detail: 1.0, clusters: OnceLock::new(), ladder: OnceLock::new() }
     }
 
+    /// The index among `variables` of the shape's own normals, `N`.
+    #[inline]
+    pub fn normals_index(&self) -> Option<usize> {
+        self.variables.iter().position(Variable::is_normals)
+    }
+
+    /// The shape's own normals, `N`. They say which side is out, whatever the winding.
+    pub fn normals(&self) -> Option<&Variable> {
+        self.normals_index().map(|index| &self.variables[index])
+    }
+
     /// Whether the two can be keys of one deforming shape: their parts and variables correspond.
     pub fn same_topology(&self, other: &Self) -> bool {
         let same_form = match (&self.form, &other.form) {

@@ -77,6 +77,12 @@ impl Variable {
         self.kind.width().saturating_mul(self.array_length)
     }
 
+    /// Whether this is `N`, with three floats to an element. One declared otherwise is like any other variable.
+    #[inline]
+    pub(crate) fn is_normals(&self) -> bool {
+        &*self.name == "N" && self.width() == 3
+    }
+
     /// The floats of one element.
     #[inline]
     pub fn element(&self, index: usize) -> &[f32] {

@@ -8,16 +8,9 @@ use tomales_shading::{Axis, Batch, Filled, Input, Tracer, stride};
 
 use crate::{Frame, Subject};
 
-fn given_normals(subject: &Subject) -> Option<usize> {
-    let variables = &subject.dicer.shape().variables;
-    variables
-        .iter()
-        .position(|variable| &*variable.name == "N" && variable.kind != Type::String && variable.width() == 3)
-}
-
 /// The primitive's own normals, if it has any.
 pub fn given_normals_at(sites: &Sites, subject: &Subject) -> Option<[Vec<f32>; 3]> {
-    let (variable, count) = (given_normals(subject)?, sites.len());
+    let (variable, count) = (subject.dicer.shape().normals_index()?, sites.len());
     let mut planes = vec![0.0; 3 * count];
     subject.dicer.variable(sites, variable, count, &mut planes);
     Some([0, 1, 2].map(|axis| planes[axis * count..][..count].to_vec()))
@@ -25,7 +18,7 @@ pub fn given_normals_at(sites: &Sites, subject: &Subject) -> Option<[Vec<f32>; 3
 
 /// Where a primitive has its own normals, they say which side is out, whatever its winding.
 pub fn follow_given_normals(sites: &mut Sites, subject: &Subject) {
-    if given_normals(subject).is_none() {
+    if subject.dicer.shape().normals_index().is_none() {
         return;
     }
     if sites.shading_normal.is_none() {
@@ -110,7 +103,7 @@ impl Batch for Points<'_> {
     fn fill(&self, input: Input, out: &mut [f32]) -> Filled {
         let Self { frame, subject: Subject { object, dicer, .. }, sites, .. } = *self;
         let ([open, close], stride) = (frame.scene.shutter, stride(self.len()));
-        let normals = given_normals(self.subject);
+        let normals = dicer.shape().normals_index();
         match input {
             Input::P => self.copy(&sites.vertices.position, out),
             Input::I if frame.optics.perspective => self.copy(&sites.vertices.position, out),

@@ -1,8 +1,10 @@
 //! Bounds, hashes, noise and SIMD maths for the Tomales renderer.
 
+pub mod bezier;
 mod bounds;
 pub mod hash;
 pub mod noise;
+pub mod planes;
 mod rect;
 pub mod transcendental;
 

@@ -164,7 +164,7 @@ impl<'s> Skin<'s> {
             is_simple: is_unbent && !reads_st && feeds.is_empty(),
             feeds,
             reads_st,
-            normals: variable(object, "N", &[3]),
+            normals: object.content.shapes().first().and_then(|shape| shape.normals_index()),
             coordinates,
             wants_tangents,
             is_simple_if_flat,

@@ -1,6 +1,6 @@
 //! The geometry of one hit, without a batch or a shader.
 
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{Vec3, Vec3A};
 use tomales_geometry::dice::{Spot, Strike};
 use tomales_geometry::{Class, Form, Shape, Variable};
 
@@ -65,13 +65,7 @@ impl Hit<'_> {
         matches!(self.place, Place::Diced { .. })
     }
 
-    /// A primitive variable of `N` floats, in object space, if the hit is on a polygon or a flat patch.
-    #[inline]
-    pub fn flat_variable<const N: usize>(&self, name: &str) -> Option<[f32; N]> {
-        self.flat_variable_at(self.variable_named(name)?)
-    }
-
-    /// The same by its index among the shape's variables.
+    /// One of the shape's variables, of `N` floats and in object space, if the hit is on a polygon or a flat patch.
     #[inline]
     pub fn flat_variable_at<const N: usize>(&self, index: usize) -> Option<[f32; N]> {
         let Place::Flat { facet, weights } = self.place else { return None };
@@ -81,8 +75,8 @@ impl Hit<'_> {
     }
 
     #[inline]
-    fn variable_named(&self, name: &str) -> Option<usize> {
-        self.object.content.shapes()[0].variables.iter().position(|variable| &*variable.name == name)
+    fn normals_index(&self) -> Option<usize> {
+        self.object.content.shapes()[0].normals_index()
     }
 
     /// Whether it is on a polygon or a flat patch.
@@ -104,15 +98,9 @@ impl Hit<'_> {
         self.member.carry(time).map_or(normal, turn)
     }
 
-    /// The variable `st`, if the hit is on a polygon or a flat patch that has it.
-    #[inline]
-    pub fn flat_st(&self) -> Option<Vec2> {
-        self.flat_variable("st").map(Vec2::from)
-    }
-
     #[inline]
     pub fn contact(&self, query: &Query) -> Contact {
-        self.contact_with(query, self.variable_named("N"), None)
+        self.contact_with(query, self.normals_index(), None)
     }
 
     /// `normals` is the index of the variable `N`, and `front` the unit geometric normal if that is known.
@@ -129,7 +117,7 @@ impl Hit<'_> {
     /// In the pose in which the object is shaded.
     #[inline]
     pub(crate) fn departure(&self, query: &Query) -> Departure {
-        self.departure_with(query, self.variable_named("N"), None).0
+        self.departure_with(query, self.normals_index(), None).0
     }
 
     #[inline(always)]

@@ -11,6 +11,7 @@ use glam::{Vec3, Vec3A};
 use tomales_geometry::Form;
 use tomales_geometry::dice::{Displace, Sites, Strike};
 use tomales_hider::{Displacer, Frame, Points, Subject, follow_given_normals};
+use tomales_math::planes::{set_vector, vector_at};
 use tomales_scene::Content;
 use tomales_shading::{
     Axis, Batch, Filled, Input, Material, Messages, RayInfo, RayKind, Tracer, Uses, Workspace, stride,
@@ -124,14 +125,6 @@ impl<'w> Caster<'w> {
             }
         }
     }
-}
-
-fn vector_at([x, y, z]: &[Vec<f32>; 3], point: usize) -> Vec3 {
-    Vec3::new(x[point], y[point], z[point])
-}
-
-fn set_vector([x, y, z]: &mut [Vec<f32>; 3], point: usize, value: Vec3) {
-    [x[point], y[point], z[point]] = value.to_array();
 }
 
 impl<'a, 'w> Hits<'a, 'w> {

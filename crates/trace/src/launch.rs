@@ -6,6 +6,7 @@ use tomales_geometry::Form;
 use tomales_geometry::dice::Sites;
 use tomales_hider::{Subject, given_normals_at};
 use tomales_math::hash;
+use tomales_math::planes::vector_at;
 use tomales_scene::Object;
 use tomales_shading::{Output, Probe, Radiance, RayInfo, RayKind, Rays, Tracer};
 
@@ -117,7 +118,7 @@ impl<'a, 'w> Launch<'a, 'w> {
         let pixel = frame.frustum.pixels.abs().max_element().recip();
         let step = pixel * object.attributes.shading_rate.sqrt();
         let start = |point: usize| {
-            let at = |[x, y, z]: &[Vec<f32>; 3]| Vec3A::new(x[point], y[point], z[point]);
+            let at = |planes| Vec3A::from(vector_at(planes, point));
             let (position, normal) = (at(&sites.vertices.position), at(fronts));
             let size = position.abs().max_element();
             let w = frame.optics.w(size);

@@ -93,10 +93,6 @@ fn inverse(placement: &DMat4) -> Option<Affine3> {
     is_sound.then(|| Affine3::from_mat4(placement.inverse().as_mat4())).filter(Affine3::is_finite)
 }
 
-fn has_normals(shape: &Shape) -> bool {
-    shape.variables.iter().any(|variable| &*variable.name == "N")
-}
-
 /// Whether curves are so thin on screen that the shape of their joints and ends does not show.
 fn is_thin(shape: &Arc<Shape>, motion: &Motion, bounds: &Bounds, world: &World) -> bool {
     let ruler = Ruler::new(world.frame.frustum, 1.0);
@@ -211,7 +207,9 @@ fn choose_body(
             Body::Quadric(Box::new(implicit))
         }
         Form::Points(_) if is_placed => Body::Strands(world.prototype(object)),
-        Form::Curves(_) if is_placed && !has_normals(shape) && is_thin(shape, motion, &bounds, world) => {
+        Form::Curves(_)
+            if is_placed && shape.normals().is_none() && is_thin(shape, motion, &bounds, world) =>
+        {
             Body::Strands(world.prototype(object))
         }
         _ => {

@@ -12,7 +12,7 @@ use tomales_accel::{Boxes, Build, Counts, Ray, Verdict};
 use tomales_geometry::dice::{Grid, Spot};
 use tomales_geometry::{Form, Segment, Shape};
 use tomales_hider::Phase;
-use tomales_math::Bounds;
+use tomales_math::{Bounds, bezier};
 
 use crate::sheet::obey;
 
@@ -44,19 +44,13 @@ pub struct Strands {
     boxes: Boxes,
 }
 
-/// The control points of the part `from..to` of a segment, by blossoming.
+/// The control points of the part `from..to` of a segment, each with its radius.
 fn portion(segment: &Segment, from: f32, to: f32) -> [Vec4; 4] {
     let [start, end] = segment.widths.map(|width| 0.5 * width.abs());
     let control: [Vec4; 4] = std::array::from_fn(|index| {
         segment.control[index].extend(start + (end - start) * index as f32 / 3.0)
     });
-    [[from; 3], [from, from, to], [from, to, to], [to; 3]].map(|at| blossom(control, at))
-}
-
-#[inline(always)]
-fn blossom([a, b, c, d]: [Vec4; 4], [first, second, third]: [f32; 3]) -> Vec4 {
-    let (a, b, c) = (a.lerp(b, first), b.lerp(c, first), c.lerp(d, first));
-    a.lerp(b, second).lerp(b.lerp(c, second), third)
+    bezier::portion(control, from, to)
 }
 
 impl Yarn {
@@ -163,7 +157,7 @@ fn cross_curve(control @ [a, b, c, d]: [Vec4; 4]) -> Option<(Vec4, Vec2)> {
         [b - a, d - c].map(|tangent| if tangent.xy() == Vec2::ZERO { d - a } else { tangent }.xy());
     let (mut from, mut best) = (a, None::<(f32, Vec4, Vec2)>);
     for chord in 0..CHORDS {
-        let to = blossom(control, [(chord + 1) as f32 / CHORDS as f32; 3]);
+        let to = bezier::blossom(control, [(chord + 1) as f32 / CHORDS as f32; 3]);
         let along = (to - from).xy();
         let share = (-from.xy().dot(along) / along.length_squared()).clamp(0.0, 1.0);
         let share = if share.is_nan() { 0.0 } else { share };

@@ -231,8 +231,7 @@ pub fn triangles(object: &Object, frame: &Frame) -> Vec<[Vec3; 3]> {
     let (positions, indices) = if is_flat(object) {
         let mut soup = Soup::default();
         soup.add(shape, &object.placement.to_camera);
-        if let Some(normals) = shape.variables.iter().find(|found| &*found.name == "N" && found.width() == 3)
-        {
+        if let Some(normals) = shape.normals() {
             let turn = glam::DMat3::from_mat4(object.placement.to_camera).inverse().transpose().as_mat3();
             for (triangle, &facet) in soup.indices.iter_mut().zip(&soup.facets) {
                 let [a, b, c] = triangle.map(|vertex| soup.positions[vertex as usize]);

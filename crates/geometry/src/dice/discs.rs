@@ -1,8 +1,8 @@
 //! Dicing points: each is one shading point and one disc that faces the camera.
 
 use glam::{DMat3, Vec3};
+use tomales_math::planes::extend_planes;
 
-use super::sites::extend_planes;
 use super::variables::normal_transform;
 use super::{Dicer, Displace, Grid, Scratch, Sites};
 use crate::{Form, Points};

@@ -5,9 +5,10 @@
 
 use glam::Vec3;
 use tomales_math::hash::Stream;
+use tomales_math::planes::{set_vector, vector_at, vectors};
 
 use super::cluster::element_count;
-use super::sites::{Axis, Layout, Steps, set_vector, vector_at, vectors};
+use super::sites::{Axis, Layout, Steps};
 use super::{Dicer, POSITIONS, Scratch, Sites};
 use crate::{Face, Form};
 

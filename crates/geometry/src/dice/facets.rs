@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec2, Vec3};
 use tomales_math::Bounds;
+use tomales_math::planes::extend_planes;
 
 use super::cluster::Pack;
-use super::sites::{Layout, extend_planes};
+use super::sites::Layout;
 use super::{Dicer, Grid, Part, Piece, Scratch, edge};
 use crate::{Form, Mesh};
 

@@ -2,6 +2,7 @@
 
 use glam::{DMat4, Vec2, Vec3};
 use tomales_math::Bounds;
+use tomales_math::planes::vector_at;
 
 use super::displace::Run;
 use super::edge::{Edge, LONGEST_CHORD, Line, MOST_CELLS};
@@ -209,8 +210,7 @@ impl Dicer {
         let mut positions = |face: &Face| -> [Vec3; 25] {
             scratch.probes.clear();
             face.evaluate(&us, &vs, POSITIONS, &mut scratch.probes);
-            let [x, y, z] = &scratch.probes.position;
-            std::array::from_fn(|index| Vec3::new(x[index], y[index], z[index]))
+            std::array::from_fn(|index| vector_at(&scratch.probes.position, index))
         };
         let points = positions(face);
         let last =

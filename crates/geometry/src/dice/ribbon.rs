@@ -58,9 +58,7 @@ impl Dicer {
                 joints[end] = sum.normalize_or(joints[end]);
             }
         }
-        let given =
-            self.keys[key].variables.iter().find(|variable| &*variable.name == "N" && variable.width() == 3);
-        let normals = given.map(|variable| {
+        let normals = self.keys[key].normals().map(|variable| {
             let to_camera = normal_transform(DMat3::from_mat4(self.to_camera));
             let at = |element: u32| to_camera * Vec3A::from_slice(&variable.floats[3 * element as usize..]);
             [0, 1].map(|end| match variable.class {

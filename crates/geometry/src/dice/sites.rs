@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 use smallvec::SmallVec;
+use tomales_math::planes::vectors;
 
 use super::Dicer;
 use crate::Vertices;
@@ -135,24 +136,6 @@ impl Sites {
             _ => self.parameters[span.points()].to_vec(),
         }
     }
-}
-
-pub(super) fn vectors([x, y, z]: &[Vec<f32>; 3]) -> impl Iterator<Item = Vec3> {
-    x.iter().zip(y).zip(z).map(|((&x, &y), &z)| Vec3::new(x, y, z))
-}
-
-pub(super) fn vector_at(planes: &[Vec<f32>; 3], index: usize) -> Vec3 {
-    Vec3::new(planes[0][index], planes[1][index], planes[2][index])
-}
-
-pub(super) fn set_vector(planes: &mut [Vec<f32>; 3], index: usize, value: Vec3) {
-    [planes[0][index], planes[1][index], planes[2][index]] = value.to_array();
-}
-
-pub(super) fn extend_planes([x, y, z]: &mut [Vec<f32>; 3], vectors: &[Vec3]) {
-    x.extend(vectors.iter().map(|vector| vector.x));
-    y.extend(vectors.iter().map(|vector| vector.y));
-    z.extend(vectors.iter().map(|vector| vector.z));
 }
 
 /// The slope at the first of three equally spaced values, to second order, so that derivatives

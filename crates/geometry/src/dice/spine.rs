@@ -3,7 +3,7 @@
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use fearless_simd_macros::simd;
 use glam::{Vec3, Vec3A};
-use tomales_math::Bounds;
+use tomales_math::{Bounds, bezier};
 
 use crate::Domain;
 
@@ -33,12 +33,6 @@ impl Rungs {
     }
 }
 
-/// The polar form of a cubic Bézier curve.
-fn blossom([a, b, c, d]: [Vec3A; 4], [first, second, third]: [f32; 3]) -> Vec3A {
-    let (a, b, c) = (a.lerp(b, first), b.lerp(c, first), c.lerp(d, first));
-    a.lerp(b, second).lerp(b.lerp(c, second), third)
-}
-
 /// The unit directions at the ends of a Bézier curve, also where control points repeat.
 pub fn end_directions([a, b, c, d]: [Vec3A; 4]) -> [Vec3A; 2] {
     let first_of =
@@ -53,8 +47,7 @@ impl Spine {
 
     pub fn bounds(&self, domain: &Domain) -> Bounds {
         let [start, end] = domain.v.map(|v| v as f32);
-        let hull = [[start, start, start], [start, start, end], [start, end, end], [end, end, end]];
-        let bounds = Bounds::of(hull.map(|parameters| blossom(self.control, parameters).into()));
+        let bounds = Bounds::of(bezier::portion(self.control, start, end).map(Vec3::from));
         let rounding = 8.0 * f32::EPSILON * self.control[0].abs().max(self.control[3].abs()).max_element();
         bounds.padded(0.501 * self.widths[0].abs().max(self.widths[1].abs()) + rounding)
     }

@@ -8,9 +8,9 @@ use std::f32::consts::{FRAC_1_SQRT_2, FRAC_PI_2, TAU};
 
 use glam::{Mat3, Vec2, Vec3};
 use tomales_math::Bounds;
+use tomales_math::planes::{set_vector, vector_at};
 
 use super::cluster::Pack;
-use super::sites::{set_vector, vector_at};
 use super::{
     Blend, Dicer, Displace, GRID_POINTS, Grid, Outline, Part, Piece, Refined, Scratch, Sites, Strike,
 };

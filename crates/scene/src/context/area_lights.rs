@@ -81,7 +81,7 @@ fn is_parallelogram(face: &Face) -> bool {
 
 /// The shape's own normal on a face, in camera space. It says which side is out, whatever the winding.
 fn given_normal(shape: &Shape, corners: &Corners, to_camera: &DMat4) -> Option<DVec3> {
-    let normals = shape.variables.iter().find(|variable| &*variable.name == "N" && variable.width() == 3)?;
+    let normals = shape.normals()?;
     let index = match (normals.class, &shape.form) {
         (Class::Constant, _) => 0,
         (Class::Uniform, _) => corners.uniform,
