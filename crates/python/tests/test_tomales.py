@@ -164,3 +164,12 @@ def test_a_plug_in_finds_the_c_binding():
     subprocess.run(["cc", "-shared", "-fPIC", "-I", headers, source, "-o", "flake.so"], check=True)
     scene = BALL.replace(b"Sphere 0.5 -1 1 360", b'Procedural "DynamicLoad" ["flake" "0"] [-2 2 -2 2 -2 2]')
     assert tomales.render(scene, allow_exec=True).pixels[12, 16, 3] == 1
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("script", sorted(ROOT.glob("examples/*/*.py")), ids=lambda script: script.stem)
+def test_an_example_renders_a_picture_in_silence(script):
+    with tomales.Ri(size=(48, 27), samples=4, crop=(0.4, 0.6, 0.2, 0.8)) as ri:
+        runpy.run_path(str(script))["describe"](ri)
+    assert Path(f"{script.stem}.png").is_file()
+    assert ri.image.pixels.std(axis=(0, 1)).min() > 0.01
