@@ -170,6 +170,10 @@ impl Film {
             || self.watched.iter().any(|(_, planes)| planes.contains(&0))
     }
 
+    pub fn is_deep(&self) -> bool {
+        !self.deep_outputs.is_empty()
+    }
+
     /// False if only depth is written.
     pub fn wants_color(&self) -> bool {
         !self.layers.is_empty()

@@ -37,6 +37,8 @@ pub struct Frame<'a> {
     pub wants_depth: bool,
     /// Whether depth is halfway between the first two surfaces.
     pub wants_midpoint: bool,
+    /// A sample through which less light than this gets is closed to all behind.
+    pub least_light: f32,
     pub displacements: Displacements,
 }
 
@@ -129,6 +131,11 @@ impl<'a> Frame<'a> {
             wants_color: film.wants_color(),
             wants_depth: film.wants_depth(),
             wants_midpoint: film.wants_depth() && scene.film.depth_filter == DepthFilter::Midpoint,
+            least_light: if film.wants_depth() || film.is_deep() {
+                0.0
+            } else {
+                1.0 - scene.opacity_threshold
+            },
             displacements: Displacements::default(),
         }
     }

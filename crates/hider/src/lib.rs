@@ -19,7 +19,7 @@ pub use control::{Control, Statistics, lock};
 pub use displace::{Displacements, Displacer, Probed};
 pub use explanation::{Explanation, heat};
 pub use frame::{Frame, Optics};
-pub use layers::{Inside, Layers};
+pub use layers::Layers;
 pub use motion::{Motion, Phase};
 pub use pattern::Pattern;
 pub use points::{Points, follow_given_normals, given_normals_at};

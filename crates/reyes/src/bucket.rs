@@ -41,7 +41,7 @@ impl<'a, 'tree> Worker<'a, 'tree> {
             pyramid: DepthPyramid::default(),
             sampler: Sampler::default(),
             compositor: Compositor::default(),
-            tools: Tools::default(),
+            tools: Tools::new(frame),
             caster: Caster::new(world),
             tally: Tally::default(),
         }

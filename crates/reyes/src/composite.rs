@@ -1,36 +1,35 @@
 //! Composite: collapses each sample's visible points, front to back, over its opaque hit.
 
-use fearless_simd::{Level, dispatch, f32x16, i32x16, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 use glam::{Vec3, Vec3A};
 use tomales_film::Crossing;
-use tomales_hider::{Frame, Inside, Layers};
+use tomales_hider::{Frame, Layers};
+use tomales_scene::Inside;
 
-use crate::visible::{ALPHA, DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
+use crate::lists::{ABREAST, Entry, Lists};
+use crate::visible::{ALPHA, DEPTH, EXTRAS, VisiblePoints};
 
 /// Past this many entries in one sample, comparing every pair is slower than a merge sort.
 const MOST_TO_RANK: usize = 400;
+/// Levels that are ranked in one pass over the others.
+const RANKED_TOGETHER: usize = 4;
 
 #[derive(Default)]
 pub struct Compositor {
-    /// Where each column's entries end among those of one row.
-    ends: Vec<u32>,
-    /// One row's entries by column, in order of arrival, and their depths.
-    by_column: Vec<u32>,
-    depths: Vec<f32>,
-    ranks: Vec<i32>,
-    /// One sample's entries, nearest first.
-    sorted: Vec<u32>,
+    /// Those of one stack, infinite where it has no entry.
+    depths: Vec<[f32; ABREAST]>,
+    /// The levels of each sample's entries, nearest first, and how many those are.
+    order: Vec<[u32; ABREAST]>,
+    counts: [u32; ABREAST],
     inside: Inside,
 }
 
 impl Compositor {
     /// Leaves each sample's result in the planes.
     pub fn composite(&mut self, points: &mut VisiblePoints, frame: &Frame) {
-        for row in 0..points.cells.height() {
-            if !points.lists.rows[row].is_empty() {
-                dispatch!(Level::new(), simd => composite_row(simd, self, points, row, frame));
-            }
+        if points.lists.is_used {
+            dispatch!(Level::new(), simd => composite(simd, self, points, frame));
         }
         if frame.wants_depth {
             let depths = &mut points.planes[DEPTH * points.plane_size..][..points.plane_size];
@@ -42,155 +41,172 @@ impl Compositor {
 
     /// Lists the surfaces that each sample of a row crosses, nearest first. This must come before compositing.
     pub fn list(&mut self, points: &VisiblePoints, row: usize, frame: &Frame, columns: &mut [Vec<Crossing>]) {
-        let (entries, mut start) = (&points.lists.rows[row], 0);
-        self.sort_by_column(entries, columns.len());
-        for (column, crossings) in columns.iter_mut().enumerate() {
-            let (end, limit) = (self.ends[column] as usize, points.depths()[row * points.stride + column]);
-            dispatch!(Level::new(), simd => self.sort_by_depth(simd, start, end, entries));
-            self.keep_boundaries(entries, &points.lists.owners);
-            let shown = self
-                .sorted
-                .iter()
-                .map(|&index| &entries[index as usize])
-                .take_while(|entry| entry.depth() <= limit);
+        for (cell, crossings) in (row * points.stride..).zip(columns) {
+            let (stack, lane, limit) = (cell / ABREAST, cell % ABREAST, points.depths()[cell]);
+            if lane == 0 {
+                dispatch!(Level::new(), simd => self.sort(simd, &points.lists, stack));
+            }
+            self.keep_boundaries(&points.lists, cell, 1);
+            let shown = self.shown(&points.lists.stacks[stack], lane, limit);
             crossings.extend(
-                shown.map(|entry| Crossing { depth: entry.depth(), opacity: entry.opacity().into() }),
+                shown.map(|(_, entry)| Crossing { depth: entry.depth(), opacity: entry.opacity().into() }),
             );
             crossings
                 .extend((limit < frame.optics.far).then_some(Crossing { depth: limit, opacity: Vec3::ONE }));
-            start = end;
         }
     }
 
-    fn sort_by_column(&mut self, entries: &[Entry], columns: usize) {
-        self.ends.clear();
-        self.ends.resize(columns, 0);
-        self.by_column.resize(entries.len(), 0);
-        // Ranking reads whole vectors.
-        self.depths.resize(entries.len() + 16, 0.0);
-        let (ends, by_column, depths) = (&mut self.ends[..], &mut self.by_column[..], &mut self.depths[..]);
-        entries.iter().for_each(|entry| ends[entry.column()] += 1);
-        ends.iter_mut().fold(0, |start, count| start + std::mem::replace(count, start));
-        for (index, entry) in entries.iter().enumerate() {
-            let place = ends[entry.column()] as usize;
-            (by_column[place], depths[place]) = (index as u32, entry.depth());
-            ends[entry.column()] += 1;
-        }
-    }
-
-    /// Sorts one column by counting, for sixteen entries at a time, how many are in front of each.
-    /// That has no branch to mispredict. Of two at one depth, the earlier is in front.
+    /// Sorts the samples of a stack by counting how many entries are in front of each, which has no
+    /// branch to mispredict. Of two at one depth, the earlier is in front.
     #[inline(always)]
-    fn sort_by_depth<S: Simd>(&mut self, simd: S, start: usize, end: usize, entries: &[Entry]) {
-        let (members, depths) = (&self.by_column[start..end], &self.depths[start..end]);
-        let count = members.len();
-        self.sorted.resize(count, 0);
-        if count <= MOST_TO_RANK {
-            self.ranks.resize(MOST_TO_RANK + 16, 0);
-            for first in (0..count).step_by(16) {
-                let own = f32x16::from_slice(simd, &self.depths[start + first..start + first + 16]);
-                let mut rank = i32x16::splat(simd, 0);
-                for &other in depths {
-                    rank -= own.simd_gt(other).to_vector();
+    fn sort<S: Simd>(&mut self, simd: S, lists: &Lists, stack: usize) {
+        self.counts = lists.counts.as_chunks().0[stack];
+        let counts = u32x8::load_array(simd, self.counts).bitcast::<i32x8<S>>();
+        let levels = &lists.stacks[stack][..counts.reduce_max() as usize];
+        self.depths.clear();
+        for (level, entries) in levels.iter().enumerate() {
+            let depths = f32x8::from_fn(simd, |lane| entries[lane].depth());
+            let present = counts.simd_gt(level as i32);
+            self.depths.push(present.select(depths, f32x8::splat(simd, f32::INFINITY)).to_array());
+        }
+        self.depths.resize(levels.len().next_multiple_of(RANKED_TOGETHER), [f32::INFINITY; ABREAST]);
+        if self.order.len() <= levels.len() {
+            self.order.resize(levels.len() + 1, [0; ABREAST]);
+        }
+        // Entries at one depth share a rank, which leaves the total short.
+        let is_sorted = levels.len() <= MOST_TO_RANK
+            && (self.rank(simd, levels.len(), counts) * 2 + counts).simd_eq(counts * counts).all_true();
+        if !is_sorted {
+            self.sort_one_by_one();
+        }
+    }
+
+    /// Fills `order`, and returns the sum of each sample's ranks.
+    #[inline(always)]
+    fn rank<S: Simd>(&mut self, simd: S, levels: usize, counts: i32x8<S>) -> i32x8<S> {
+        let (zero, order) = (i32x8::splat(simd, 0), &mut self.order[..]);
+        let mut totals = zero;
+        for (pass, own) in self.depths.as_chunks::<RANKED_TOGETHER>().0.iter().enumerate() {
+            let mut ranks = [zero; RANKED_TOGETHER];
+            for &other in &self.depths[..levels] {
+                let other = f32x8::load_array(simd, other);
+                for index in 0..RANKED_TOGETHER {
+                    ranks[index] -= f32x8::load_array(simd, own[index]).simd_gt(other).to_vector();
                 }
-                rank.store_slice(&mut self.ranks[first..first + 16]);
             }
-            let (sorted, ranks, mut total) = (&mut self.sorted[..], &self.ranks[..count], 0);
-            for index in 0..count {
-                sorted[ranks[index] as usize] = members[index];
-                total += ranks[index] as usize;
-            }
-            // Entries at one depth share a rank, which leaves the total short.
-            if 2 * total + count == count * count {
-                return;
+            for (index, ranks) in ranks.iter().enumerate() {
+                let level = pass * RANKED_TOGETHER + index;
+                totals += counts.simd_gt(level as i32).select(*ranks, zero);
+                for lane in 0..ABREAST {
+                    order[ranks[lane] as usize][lane] = level as u32;
+                }
             }
         }
-        self.sorted.copy_from_slice(members);
-        self.sorted.sort_by(|&a, &b| entries[a as usize].depth().total_cmp(&entries[b as usize].depth()));
+        totals
     }
 
-    /// Drops the crossings of solids' leaves at which the ray neither enters nor leaves the whole solid.
-    fn keep_boundaries(&mut self, entries: &[Entry], owners: &[Owner]) {
-        let owner = |index: u32| &owners[entries[index as usize].owner()];
-        // A ray starts inside a leaf that it crosses an odd number of times.
+    #[cold]
+    fn sort_one_by_one(&mut self) {
+        for lane in 0..ABREAST {
+            let mut levels: Vec<u32> = (0..self.counts[lane]).collect();
+            levels.sort_by(|&a, &b| self.depths[a as usize][lane].total_cmp(&self.depths[b as usize][lane]));
+            self.order.iter_mut().zip(levels).for_each(|(order, level)| order[lane] = level);
+        }
+    }
+
+    /// Drops the crossings of solids' leaves at which the ray neither enters nor leaves the whole solid,
+    /// and all that follow so many opaque ones.
+    fn keep_boundaries(&mut self, lists: &Lists, cell: usize, mut opaque_wanted: usize) {
+        let (stack, lane) = (&lists.stacks[cell / ABREAST], cell % ABREAST);
+        let count = std::mem::take(&mut self.counts[lane]) as usize;
         self.inside.clear();
-        for owner in self.sorted.iter().map(|&index| owner(index)).filter(|owner| owner.surrounds_eye) {
-            if let Some((solid, leaf)) = &owner.solid {
-                self.inside.toggle(solid, *leaf);
+        // A ray starts inside a leaf that it crosses an odd number of times.
+        for entries in stack[..count].iter().take_while(|_| lists.may_surround_eye) {
+            let owner = &lists.owners[entries[lane].owner()];
+            if let (Some((solid, leaf)), true) = (&owner.solid, owner.surrounds_eye) {
+                self.inside.cross(solid, *leaf);
             }
         }
-        self.sorted.retain(|&index| {
-            owner(index).solid.as_ref().is_none_or(|(solid, leaf)| self.inside.cross(solid, *leaf))
-        });
+        for rank in 0..count {
+            let level = self.order[rank][lane];
+            let entry = &stack[level as usize][lane];
+            let solid = lists.owners[entry.owner()].solid.as_ref();
+            if solid.is_none_or(|(solid, leaf)| self.inside.cross(solid, *leaf)) {
+                self.order[self.counts[lane] as usize][lane] = level;
+                self.counts[lane] += 1;
+                opaque_wanted -= usize::from(entry.is_opaque());
+                if opaque_wanted == 0 {
+                    return;
+                }
+            }
+        }
     }
-}
 
-#[inline(always)]
-fn mean(channels: Vec3A) -> f32 {
-    channels.element_sum() / 3.0
+    /// One sample's entries up to its limit, nearest first, each with its place in the stack.
+    #[inline(always)]
+    fn shown<'a>(
+        &'a self,
+        stack: &'a [[Entry; ABREAST]],
+        lane: usize,
+        limit: f32,
+    ) -> impl Iterator<Item = (usize, &'a Entry)> {
+        let levels = self.order[..self.counts[lane] as usize].iter().map(move |levels| levels[lane] as usize);
+        levels
+            .map(move |level| (level * ABREAST + lane, &stack[level][lane]))
+            .take_while(move |(_, entry)| entry.depth() <= limit)
+    }
 }
 
 #[simd]
-fn composite_row<S: Simd>(
-    simd: S,
-    compositor: &mut Compositor,
-    points: &mut VisiblePoints,
-    row: usize,
-    frame: &Frame,
-) {
+fn composite<S: Simd>(simd: S, compositor: &mut Compositor, points: &mut VisiblePoints, frame: &Frame) {
     let VisiblePoints { planes, plane_size, lists, stride, cells, .. } = points;
-    let (entries, owners, extra_floats) =
-        (&lists.rows[row][..], &lists.owners[..], frame.scene.film.extra_floats);
-    let has_solids = owners.iter().any(|owner| owner.solid.is_some());
-    let has_mattes = owners.iter().any(|owner| owner.matte);
-    compositor.sort_by_column(entries, cells.width());
-    let mut start = 0;
-    for column in 0..cells.width() {
-        let end = compositor.ends[column] as usize;
-        if start == end {
+    let (planes, extra_floats) = (&mut planes[..], frame.scene.film.extra_floats);
+    let has_solids = lists.owners.iter().any(|owner| owner.solid.is_some());
+    let has_mattes = lists.owners.iter().any(|owner| owner.matte);
+    let is_matte = |entry: &Entry| has_mattes && lists.owners[entry.owner()].matte;
+    for (index, stack) in lists.stacks[..*stride * cells.height() / ABREAST].iter().enumerate() {
+        if lists.counts.as_chunks().0[index] == [0; ABREAST] {
             continue;
         }
-        compositor.sort_by_depth(simd, std::mem::replace(&mut start, end), end, entries);
-        if has_solids {
-            compositor.keep_boundaries(entries, owners);
-        }
-        let at = |plane: usize| plane * *plane_size + row * *stride + column;
-        let limit = planes[at(DEPTH)];
-        let shown = || {
-            compositor
-                .sorted
-                .iter()
-                .map(|&index| index as usize)
-                .take_while(|&index| entries[index].depth() <= limit)
-        };
-        let mut layers = Layers::CLEAR;
-        for index in shown() {
-            let entry = &entries[index];
-            layers.add(entry.color(), entry.opacity(), has_mattes && owners[entry.owner()].matte);
-            if layers.is_closed() {
-                break;
+        compositor.sort(simd, lists, index);
+        for lane in 0..ABREAST {
+            let cell = index * ABREAST + lane;
+            if has_solids {
+                compositor.keep_boundaries(lists, cell, 1 + usize::from(frame.wants_midpoint));
             }
-        }
-        let color = layers.color + layers.clear * Vec3A::new(planes[at(0)], planes[at(1)], planes[at(2)]);
-        [planes[at(0)], planes[at(1)], planes[at(2)]] = color.to_array();
-        planes[at(ALPHA)] = layers.alpha(planes[at(ALPHA)]);
-
-        for extra in 0..extra_floats {
+            if compositor.counts[lane] == 0 {
+                continue;
+            }
+            let at = |plane: usize| plane * *plane_size + cell;
+            let limit = planes[at(DEPTH)];
             let mut layers = Layers::CLEAR;
-            for index in shown() {
-                let value = Vec3A::splat(lists.extras[row][index * extra_floats + extra]);
-                layers.add(value, entries[index].opacity(), owners[entries[index].owner()].matte);
+            for (_, entry) in compositor.shown(stack, lane, limit) {
+                layers.add(entry.color(), entry.opacity(), is_matte(entry));
+                if layers.is_closed() {
+                    break;
+                }
             }
-            planes[at(EXTRAS + extra)] = mean(layers.color + layers.clear * planes[at(EXTRAS + extra)]);
-        }
-        if frame.wants_depth {
-            let mut opaque =
-                shown().map(|index| &entries[index]).filter(|entry| entry.opacity().cmpge(Vec3A::ONE).all());
-            if let Some(first) = opaque.next() {
-                // A lone surface has no midpoint, and so cannot shadow itself.
-                let midpoint =
-                    opaque.next().map_or(f32::INFINITY, |second| 0.5 * (first.depth() + second.depth()));
-                planes[at(DEPTH)] = if frame.wants_midpoint { midpoint } else { first.depth() };
+            let color = layers.color + layers.clear * Vec3A::new(planes[at(0)], planes[at(1)], planes[at(2)]);
+            [planes[at(0)], planes[at(1)], planes[at(2)]] = color.to_array();
+            planes[at(ALPHA)] = layers.alpha(planes[at(ALPHA)]);
+
+            for extra in 0..extra_floats {
+                let mut layers = Layers::CLEAR;
+                for (place, entry) in compositor.shown(stack, lane, limit) {
+                    let value = Vec3A::splat(lists.extras[index][place * extra_floats + extra]);
+                    layers.add(value, entry.opacity(), is_matte(entry));
+                }
+                let behind = planes[at(EXTRAS + extra)];
+                planes[at(EXTRAS + extra)] = (layers.color + layers.clear * behind).element_sum() / 3.0;
+            }
+            if frame.wants_depth {
+                let shown = compositor.shown(stack, lane, limit);
+                let mut opaque = shown.filter(|(_, entry)| entry.is_opaque()).map(|(_, entry)| entry.depth());
+                if let Some(first) = opaque.next() {
+                    // A lone surface has no midpoint, and so cannot shadow itself.
+                    let midpoint = opaque.next().map_or(f32::INFINITY, |second| 0.5 * (first + second));
+                    planes[at(DEPTH)] = if frame.wants_midpoint { midpoint } else { first };
+                }
             }
         }
     }

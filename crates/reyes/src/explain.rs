@@ -17,7 +17,7 @@ use tomales_scene::Scene;
 
 use crate::bust::{Busted, Unshaded};
 use crate::for_each_bucket;
-use crate::shade::Shading;
+use crate::shade::{Opacities, Shading};
 use crate::split::Cast;
 use crate::visible::{ALPHA, VisiblePoints};
 
@@ -100,17 +100,23 @@ impl Witness {
         let mut reliefs = reliefs(unshaded, frame);
         Blend::extend(&unshaded.blends, &mut reliefs);
         let lit = |color: Vec3| reliefs.iter().map(|relief| color * relief).collect();
-        let all = |value: Vec3| vec![value; reliefs.len()];
         // Clear layers add up their colours, so red counts them. Green is hidden as usual.
         let (colors, opacities) = match explanation {
-            Explanation::Grids => (lit(random_color(grid.identity)), Vec::new()),
-            Explanation::Size => {
-                (areas(grid, frame).into_iter().map(|area| explanation.color(area)).collect(), Vec::new())
+            Explanation::Grids => (lit(random_color(grid.identity)), Opacities::Opaque),
+            Explanation::Size => (
+                areas(grid, frame).into_iter().map(|area| explanation.color(area)).collect(),
+                Opacities::Opaque,
+            ),
+            Explanation::Detail => {
+                (lit(explanation.color(grid.subject.dicer.shape().detail)), Opacities::Opaque)
             }
-            Explanation::Detail => (lit(explanation.color(grid.subject.dicer.shape().detail)), Vec::new()),
-            Explanation::Cost => (lit(Vec3::ONE), Vec::new()),
-            Explanation::Culled if lock(shaded).contains(&identity) => (lit(Vec3::Y), all(Vec3::Y)),
-            Explanation::Culled | Explanation::Depth => (all(Vec3::X), all(Vec3::ZERO)),
+            Explanation::Cost => (lit(Vec3::ONE), Opacities::Opaque),
+            Explanation::Culled if lock(shaded).contains(&identity) => {
+                (lit(Vec3::Y), Opacities::Uniform(Vec3::Y))
+            }
+            Explanation::Culled | Explanation::Depth => {
+                (vec![Vec3::X; reliefs.len()], Opacities::Uniform(Vec3::ZERO))
+            }
         };
         Some(Shading {
             colors: colors.into_iter().map(Vec3::into).collect(),

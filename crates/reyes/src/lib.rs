@@ -16,12 +16,15 @@ mod composite;
 mod crowd;
 mod cull;
 mod explain;
+mod footprints;
+mod lists;
 mod sample;
 mod schedule;
 mod shade;
 mod sparse;
 mod split;
 mod statistics;
+mod trim;
 mod visible;
 mod walk;
 

@@ -3,14 +3,13 @@
 //! A ray costs as much as dozens of points of plain shading, and most points of a grid that shows are
 //! never read. So each bucket shades only those that its samples need, and no point twice.
 
-use glam::Vec3;
 use tomales_geometry::dice::Blend;
 use tomales_hider::{Frame, Points, Subject, follow_given_normals, is_opaque};
 use tomales_shading::{Axis, Batch, Filled, Input, Tracer, Workspace, stride};
 use tomales_trace::{Caster, Launch};
 
 use crate::bust::{Busted, Unshaded};
-use crate::shade::{Shading, bump};
+use crate::shade::{Opacities, Shading, bump, extend_colors};
 
 pub struct Sparse {
     unshaded: Unshaded,
@@ -35,7 +34,7 @@ impl Sparse {
         let vertices = sites.len() + blends.len();
         let shading = Shading {
             colors: vec![[0.0; 3]; vertices],
-            opacities: Vec::new(),
+            opacities: Opacities::Opaque,
             extras: vec![vec![0.0; vertices]; frame.scene.film.extra_floats],
         };
         Self { is_shaded: vec![false; sites.len()], unshaded, fronts, shading }
@@ -70,9 +69,7 @@ impl Sparse {
             shading.colors[point] = shaded.color.map(|plane| plane.at(index));
         }
         shading.colors.truncate(sites.len());
-        let mut colors: Vec<Vec3> = std::mem::take(&mut shading.colors).into_iter().map(Vec3::from).collect();
-        Blend::extend(blends, &mut colors);
-        shading.colors = colors.into_iter().map(Vec3::into).collect();
+        extend_colors(blends, &mut shading.colors);
         for (values, plane) in shading.extras.iter_mut().zip(shaded.extras()) {
             chosen.iter().enumerate().for_each(|(index, &point)| values[point] = plane.at(index));
             values.truncate(sites.len());

@@ -17,9 +17,10 @@ use tomales_scene::{Content, Object};
 use tomales_shading::Workspace;
 
 use crate::bound::{Extent, Project, Sweep, UNHIDDEN};
-use crate::bust::{Busted, Room};
+use crate::bust::Busted;
 use crate::crowd::{Crowd, Group, Member};
 use crate::explain::Witness;
+use crate::footprints::Room;
 use crate::schedule::Schedule;
 use crate::sparse;
 use crate::statistics::{Counter, Stage, Tally};
@@ -83,7 +84,6 @@ impl Node<'_> {
 }
 
 /// What one thread needs to grow the tree.
-#[derive(Default)]
 pub struct Tools {
     pub workspace: Workspace,
     pub dicing: Scratch,
@@ -93,6 +93,11 @@ pub struct Tools {
 }
 
 impl Tools {
+    pub fn new(frame: &Frame) -> Self {
+        let room = Room::new(frame.cells(frame.window));
+        Self { workspace: Workspace::default(), dicing: Scratch::default(), room, witness: None }
+    }
+
     /// Spreads the time since the last charge over some cells, if the frame's cost is being explained.
     pub fn charge(&mut self, cells: &Rect) {
         self.witness.iter_mut().for_each(|witness| witness.charge(cells));

@@ -1,12 +1,10 @@
 //! The visible points of one bucket: one opaque hit a sample, and a list for all other hits.
 
-use std::sync::Arc;
-
-use glam::{Vec3A, Vec4};
 use tomales_film::{Film, Tile};
 use tomales_hider::{Aligned, Frame};
 use tomales_math::Rect;
-use tomales_scene::Solid;
+
+use crate::lists::Lists;
 
 /// The planes, in the film's order. Extra output variables follow.
 pub const ALPHA: usize = 3;
@@ -27,82 +25,6 @@ pub struct VisiblePoints {
     pub splats: [Vec<f32>; 2],
 }
 
-/// Hits that are translucent or part of a solid, or all hits if the second surface matters.
-///
-/// Each row of cells has one list. Lists are written and read in order, and one at a time fits the
-/// cache while it is sorted; a linked list for each sample was four times slower on hair.
-#[derive(Default)]
-pub struct Lists {
-    pub rows: Vec<Vec<Entry>>,
-    /// For each row, the extra output variables of its entries in turn.
-    pub extras: Vec<Vec<f32>>,
-    /// The first is that of all ordinary objects.
-    pub owners: Vec<Owner>,
-    /// The depth of each sample's nearest opaque entry, if the limit is its second nearest.
-    pub first_depths: Vec<f32>,
-}
-
-/// One vector: colour, depth, opacity, and the bits of the owner's number above the column's.
-#[derive(Clone, Copy)]
-#[repr(align(32))]
-pub struct Entry(pub [f32; 8]);
-
-impl Entry {
-    pub const DEPTH: usize = 3;
-    pub const TAG: usize = 7;
-    const COLUMN_BITS: u32 = 10;
-
-    #[inline(always)]
-    pub fn new(color: Vec3A, depth: f32, opacity: Vec3A, tag: f32) -> Self {
-        Self([color.x, color.y, color.z, depth, opacity.x, opacity.y, opacity.z, tag])
-    }
-
-    #[inline(always)]
-    pub fn tag(owner: u32, column: u32) -> f32 {
-        f32::from_bits(owner << Self::COLUMN_BITS | column)
-    }
-
-    #[inline(always)]
-    pub fn color(&self) -> Vec3A {
-        Vec3A::from_vec4(Vec4::from_slice(&self.0[..4]))
-    }
-
-    #[inline(always)]
-    pub fn depth(&self) -> f32 {
-        self.0[Self::DEPTH]
-    }
-
-    #[inline(always)]
-    pub fn opacity(&self) -> Vec3A {
-        // The tag would be a denormal number, which is slow to compute with.
-        Vec3A::from_vec4(Vec4::from_slice(&self.0[4..]).with_w(0.0))
-    }
-
-    #[inline(always)]
-    pub fn column(&self) -> usize {
-        self.0[Self::TAG].to_bits() as usize % (1 << Self::COLUMN_BITS)
-    }
-
-    #[inline(always)]
-    pub fn owner(&self) -> usize {
-        (self.0[Self::TAG].to_bits() >> Self::COLUMN_BITS) as usize
-    }
-}
-
-/// What compositing must know of the object that an entry is from.
-#[derive(Default)]
-pub struct Owner {
-    pub matte: bool,
-    pub solid: Option<(Arc<Solid>, u32)>,
-    pub surrounds_eye: bool,
-}
-
-impl Lists {
-    pub fn len(&self) -> usize {
-        self.rows.iter().map(Vec::len).sum()
-    }
-}
-
 impl VisiblePoints {
     pub fn new(frame: &Frame) -> Self {
         let size = (frame.bucket_size * frame.samples).as_usizevec2();
@@ -110,8 +32,7 @@ impl VisiblePoints {
         // Planes a multiple of 4 KB apart would fight over the same lines of the cache.
         let plane_size = (stride * size.y).next_multiple_of(1024) + 144;
         let planes = Aligned::zeros(plane_size * (EXTRAS + frame.scene.film.extra_floats));
-        let lists =
-            Lists { rows: vec![Vec::new(); size.y], extras: vec![Vec::new(); size.y], ..Lists::default() };
+        let lists = Lists::new(plane_size);
         Self { cells: Rect::default(), stride, plane_size, planes, lists, splats: Default::default() }
     }
 
@@ -131,10 +52,7 @@ impl VisiblePoints {
             }
         }
         let lists = &mut self.lists;
-        lists.rows.iter_mut().for_each(Vec::clear);
-        lists.extras.iter_mut().for_each(Vec::clear);
-        lists.owners.clear();
-        lists.owners.push(Owner::default());
+        lists.clear();
         lists.first_depths.clear();
         lists.first_depths.resize(if frame.wants_midpoint { self.plane_size } else { 0 }, frame.optics.far);
     }

@@ -34,6 +34,6 @@ pub use overrides::Overrides;
 pub use rays::{RayAttributes, ShadowOpacity};
 pub use scene::{Scene, Target};
 pub use shared::Shared;
-pub use solid::Solid;
+pub use solid::{Inside, Solid};
 pub use steering::{Tweaks, Viewpoint};
 pub use tomales_geometry::PointStyle;

@@ -31,6 +31,8 @@ pub struct Scene {
     /// A tile counts as hidden once this share of its samples is. Below 1, that changes the picture.
     pub occlusion_threshold: f32,
     pub bucket_size: Option<[u32; 2]>,
+    /// Translucent surfaces that are together more opaque than this hide what is behind them.
+    pub opacity_threshold: f32,
     /// The level of `Option "statistics" "endofframe"`; 0 asks for none.
     pub statistics: u32,
     /// Where textures are looked for, in order. The empty path is the working directory.

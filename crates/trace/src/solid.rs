@@ -5,9 +5,8 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use tomales_accel::{Boxes, Build};
-use tomales_hider::Inside;
 use tomales_math::Bounds;
-use tomales_scene::Object;
+use tomales_scene::{Inside, Object};
 
 use crate::query::Hit;
 
@@ -48,7 +47,7 @@ impl SolidGroup {
         // A ray starts inside a leaf that it crosses an odd number of times.
         for (solid, leaf) in crossings.iter().filter_map(|hit| hit.object.solid.as_ref()) {
             if self.leaf_bounds.get(*leaf as usize).is_some_and(|bounds| bounds.contains(start)) {
-                inside.toggle(solid, *leaf);
+                inside.cross(solid, *leaf);
             }
         }
         crossings

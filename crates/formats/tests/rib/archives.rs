@@ -82,7 +82,8 @@ fn a_delayed_archive_is_read_on_demand_in_the_state_that_it_was_given_in() {
     let objects = &loaded.scenes[0].objects;
     let children = expand(&objects[0], 1.0);
     assert_eq!((origin(&children[1]), children[1].attributes.color), ([1.0, 2.0, 0.0], [1.0, 0.0, 0.0]));
-    assert_eq!(children[1].solid.as_ref().unwrap().0.leaf_count(), 1);
+    let (solid, leaf) = children[1].solid.as_ref().unwrap();
+    assert!(tomales_scene::Inside::default().cross(solid, *leaf));
     assert_eq!(children[1].identity, expand(&objects[0], 1.0)[1].identity);
     assert_ne!(children[1].identity, objects[1].identity);
     assert_eq!(loaded.messages(), "");

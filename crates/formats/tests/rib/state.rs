@@ -100,10 +100,14 @@ fn nested_solids_form_one_tree() {
         SolidBegin "primitive" BALL SolidEnd SolidEnd BALL"#,
     );
     let leaves: Vec<_> = objects.iter().map(|object| object.solid.as_ref().map(|part| part.1)).collect();
-    assert_eq!(leaves, [Some(0), Some(0), Some(1), Some(2), None]);
+    let [Some(a), Some(again), Some(b), Some(c), None] = leaves[..] else { panic!("{leaves:?}") };
     let (solid, _) = objects[0].solid.as_ref().unwrap();
-    let inside: Vec<u32> = (0..8).filter(|set| solid.contains(&|leaf| set >> leaf & 1 == 1)).collect();
-    assert_eq!((inside, solid.leaf_count()), (vec![0b011], 3));
+    let holds = |set: &u32| {
+        let mut inside = tomales_scene::Inside::default();
+        let entered = [a, b, c].into_iter().enumerate().filter(|(bit, _)| set >> bit & 1 == 1);
+        entered.fold(false, |holds, (_, leaf)| holds ^ inside.cross(solid, leaf))
+    };
+    assert_eq!(((0..8).filter(holds).collect::<Vec<_>>(), a), (vec![0b011], again));
 }
 
 #[test]

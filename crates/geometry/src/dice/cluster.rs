@@ -25,12 +25,13 @@ pub fn element_count(shape: &Shape) -> usize {
     }
 }
 
-/// About a grid's worth of elements, if each is as small as its kind usually gets.
+/// About a grid's worth of elements, if each is as small as its kind usually gets. Curves get more, since
+/// they are cut into parts, and each part is packed with the nearest others of its leaf.
 fn leaf_size(shape: &Shape) -> usize {
     match &shape.form {
         Form::Surface(_) => 24,
         Form::Mesh(_) => 128,
-        Form::Curves(_) => 24,
+        Form::Curves(_) => 192,
         Form::Points(_) => 256,
     }
 }
@@ -97,6 +98,13 @@ fn widest(shape: &Shape) -> f32 {
     }
 }
 
+/// An element that is yet to be packed.
+pub struct Item<T> {
+    pub content: T,
+    pub points: usize,
+    pub bounds: Bounds,
+}
+
 /// Elements gathered for one grid.
 pub struct Pack<T> {
     items: Vec<T>,
@@ -122,6 +130,30 @@ impl<T> Pack<T> {
         self.items.push(item);
         self.bounds = self.bounds.union(bounds);
         self.points += points;
+    }
+
+    /// Halves a set of items in space until each half fills one grid. Compact grids are kept for few
+    /// buckets, and come in good order of depth.
+    pub fn add_by_place(&mut self, items: &mut [Item<T>], dicer: &Dicer, pieces: &mut Vec<Piece>)
+    where
+        T: Clone,
+    {
+        let points: usize = items.iter().map(|item| item.points).sum();
+        if points <= GRID_POINTS || items.len() == 1 {
+            items
+                .iter()
+                .for_each(|item| self.add(item.content.clone(), item.points, item.bounds, dicer, pieces));
+            return self.close(dicer, pieces);
+        }
+        let axis = Bounds::of(items.iter().map(|item| item.bounds.centre())).size().max_position();
+        let grids = points.div_ceil(GRID_POINTS - GRID_POINTS / 8);
+        let middle = (items.len() * (grids / 2) / grids).max(1);
+        items.select_nth_unstable_by(middle, |a, b| {
+            a.bounds.centre()[axis].total_cmp(&b.bounds.centre()[axis])
+        });
+        let (first, second) = items.split_at_mut(middle);
+        self.add_by_place(first, dicer, pieces);
+        self.add_by_place(second, dicer, pieces);
     }
 
     pub fn close(&mut self, dicer: &Dicer, pieces: &mut Vec<Piece>) {

@@ -63,11 +63,17 @@ pub trait Linear: Copy + Add<Output = Self> + Sub<Output = Self> + Mul<f32, Outp
 impl<T: Copy + Add<Output = T> + Sub<Output = T> + Mul<f32, Output = T>> Linear for T {}
 
 impl Blend {
+    /// Its value, given that of any shading point.
+    #[inline]
+    pub fn of<T: Linear>(&self, value: impl Fn(usize) -> T) -> T {
+        let (from, to) = (value(self.from.into()), value(self.to.into()));
+        from + (to - from) * self.share
+    }
+
     /// Extends values at a grid's shading points to all its vertices.
     pub fn extend<T: Linear>(blends: &[Self], values: &mut Vec<T>) {
         for blend in blends {
-            let (from, to) = (values[usize::from(blend.from)], values[usize::from(blend.to)]);
-            values.push(from + (to - from) * blend.share);
+            values.push(blend.of(|point| values[point]));
         }
     }
 }

@@ -148,7 +148,7 @@ impl Scratch {
             .position
             .iter_mut()
             .chain(&mut sites.vertices.normal)
-            .for_each(|plane| plane.reserve_exact(count + 8));
+            .for_each(|plane| plane.reserve_exact(count + 16));
         Sites { key, ..sites }
     }
 }

@@ -2,9 +2,10 @@
 //! `u` runs across a ribbon and `v` along it.
 
 use glam::{DMat3, Vec2, Vec3, Vec3A};
+use smallvec::SmallVec;
 use tomales_math::Bounds;
 
-use super::cluster::Pack;
+use super::cluster::{Item, Pack};
 use super::edge::{Line, MOST_CELLS};
 use super::panel::{Border, Panel};
 use super::patch::{halves, quarters};
@@ -22,18 +23,18 @@ const SHORTEST: f64 = 1.0 / (1 << 18) as f64;
 /// What does not change across a ribbon.
 const STILL: [[f32; 8]; 3] = [[0.0; 8]; 3];
 
-/// Writes eight rows of a value that is `middle` in the middle of a ribbon and changes by `across`.
+/// Appends eight rows of a value that is `middle` in the middle of a ribbon and changes by `across`.
 #[inline(always)]
-fn spread(middle: &[f32; 8], across: &[f32; 8], us: Steps, out: &mut [f32]) {
-    let mut write = |columns: usize| {
-        for (row, out) in out[..8 * columns].chunks_exact_mut(columns).enumerate() {
-            for (column, out) in out.iter_mut().enumerate() {
-                *out = middle[row] + across[row] * (us.at(column as u16) as f32 - 0.5);
-            }
+fn spread(middle: &[f32; 8], across: &[f32; 8], offsets: &[f32], out: &mut Vec<f32>) {
+    let at = |row: usize, offset: f32| middle[row] + across[row] * offset;
+    match *offsets {
+        // Hair is one micropolygon wide, and with a known width this is a few vector instructions.
+        [left, right] => {
+            let rows: [[f32; 2]; 8] = std::array::from_fn(|row| [at(row, left), at(row, right)]);
+            out.extend_from_slice(rows.as_flattened());
         }
-    };
-    // Hair is one micropolygon wide, and with a known width the loops unroll.
-    if us.count == 2 { write(2) } else { write(us.count.into()) }
+        _ => (0..8).for_each(|row| out.extend(offsets.iter().map(|&offset| at(row, offset)))),
+    }
 }
 
 impl Dicer {
@@ -119,10 +120,8 @@ impl Dicer {
             .map(|cells| cells.ceil().max(1.0))
     }
 
-    /// Parts at the same place along their curves are packed together, since they tend to be near.
     pub(super) fn pack_segments(&self, segments: &[u32], pieces: &mut Vec<Piece>) {
-        let mut packs: [Pack<Panel>; MOST_PARTS] =
-            std::array::from_fn(|_| Pack::new(Part::Ribbons, Vec2::ZERO));
+        let mut items = Vec::with_capacity(2 * segments.len());
         for &segment in segments {
             let spine = self.spine(0, segment);
             let [across, along] = self.ribbon_cells(segment, &spine, &Domain::UNIT);
@@ -134,7 +133,7 @@ impl Dicer {
                 pieces.push(self.piece(bounds, Vec2::ZERO, Part::Strand { segment, domain: Domain::UNIT }));
                 continue;
             }
-            for (part, pack) in packs.iter_mut().enumerate().take(parts as usize) {
+            for part in 0..parts as usize {
                 let domain = Domain {
                     u: Domain::UNIT.u,
                     v: [part, part + 1].map(|end| end as f64 / f64::from(parts)),
@@ -142,10 +141,10 @@ impl Dicer {
                 let cells = [across as u16, (along / parts).ceil() as u16];
                 let panel = Panel { element: segment, domain, cells, border: Border::Free };
                 let (points, bounds) = (panel.points(), self.spine_bounds(segment, &spine, &domain));
-                pack.add(panel, points, bounds, self, pieces);
+                items.push(Item { content: panel, points, bounds });
             }
         }
-        packs.iter_mut().for_each(|pack| pack.close(self, pieces));
+        Pack::new(Part::Ribbons, Vec2::ZERO).add_by_place(&mut items, self, pieces);
     }
 
     pub(super) fn split_strand(&self, segment: u32, domain: &Domain) -> Refined {
@@ -174,13 +173,7 @@ impl Dicer {
         let Vertices { position, normal, u_tangent, v_tangent } = out;
         let mut vectors = [position, normal, u_tangent, v_tangent];
         let vectors = &mut vectors[..if self.wants_tangents { 4 } else { 2 }];
-        let resize = |vectors: &mut [&mut [Vec<f32>; 3]], rows: usize| {
-            vectors
-                .iter_mut()
-                .flat_map(|planes| planes.iter_mut())
-                .for_each(|plane| plane.resize(start + rows * columns, 0.0));
-        };
-        resize(vectors, rows.next_multiple_of(8));
+        let offsets: SmallVec<[f32; 8]> = (0..us.count).map(|column| us.at(column) as f32 - 0.5).collect();
         for first in (0..rows).step_by(8) {
             let rungs = spine.rungs(std::array::from_fn(|rung| vs.at((first + rung) as u16) as f32));
             let lines = [
@@ -191,11 +184,14 @@ impl Dicer {
             ];
             for (planes, (middle, across)) in vectors.iter_mut().zip(lines) {
                 for axis in 0..3 {
-                    spread(&middle[axis], &across[axis], us, &mut planes[axis][start + first * columns..]);
+                    spread(&middle[axis], &across[axis], &offsets, &mut planes[axis]);
                 }
             }
         }
-        resize(vectors, rows);
+        vectors
+            .iter_mut()
+            .flat_map(|planes| planes.iter_mut())
+            .for_each(|plane| plane.truncate(start + rows * columns));
     }
 
     pub(super) fn dice_ribbons(

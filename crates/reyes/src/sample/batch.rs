@@ -9,8 +9,8 @@ use super::hit::{Rays, Test};
 use super::lanes::{Lanes, Points, moved, splat};
 use super::record::Recorder;
 use super::screen::Candidate;
-use crate::shade::Shading;
-use crate::visible::Entry;
+use crate::lists::Entry;
+use crate::shade::{Shading, corners};
 
 /// Few enough to stay in the first cache.
 pub const BATCH: usize = 32;
@@ -48,7 +48,9 @@ pub struct Micropolygon {
     travel: [Vec3; 4],
     pub vertices: [u16; 4],
     pub radius: f32,
-    pub is_translucent: bool,
+    /// Whether its hits go on the lists, and the most light that they let through.
+    pub is_listed: bool,
+    pub clarity: f32,
 }
 
 impl Batch {
@@ -69,15 +71,17 @@ pub fn set_up<S: Simd>(
 ) {
     let (&Stretch { grid, poses, test, is_blurred, .. }, stride) = (stretch, recorder.points.stride as u32);
     let below = u32x8::from_fn(simd, |row| row as u32) * (stride * BATCH as u32);
-    let (colors, opacities) =
-        shading.map_or((&[][..], &[][..]), |shading| (&shading.colors, &shading.opacities));
+    let (colors, is_in_solid) = (shading.map_or(&[][..], |shading| &shading.colors), recorder.is_in_solid());
+    let opacities =
+        shading.map(|shading| &shading.opacities).filter(|opacities| is_in_solid || !opacities.is_opaque());
     let mut count = 0;
     for (slot, candidate) in candidates.iter().enumerate() {
         let micropolygon = &mut batch.micropolygons[slot % BATCH];
         let vertices = grid.micropolygons[candidate.micropolygon as usize];
         micropolygon.vertices = vertices;
         micropolygon.radius = grid.radii.get(usize::from(vertices[0])).copied().unwrap_or(0.0);
-        let colors = if colors.is_empty() { [Vec3A::ZERO; 4] } else { recorder.corners(colors, vertices) };
+        let shaded = recorder.shaded(vertices);
+        let colors = if colors.is_empty() { [Vec3A::ZERO; 4] } else { corners(colors, shaded) };
         let mut first = Vec4::ZERO;
         for corner in 0..4 {
             let vertex = usize::from(vertices[corner]);
@@ -91,11 +95,15 @@ pub fn set_up<S: Simd>(
                 .store_slice(&mut micropolygon.shades[corner][..4]);
             first = if corner == 0 { shade } else { first };
         }
-        if !opacities.is_empty() {
-            let [a, b, c, d]: [Vec3A; 4] = recorder.corners(opacities, vertices);
-            micropolygon.is_translucent = a.min(b).min(c.min(d)).cmplt(Vec3A::ONE).any();
-            for (corner, opacity) in [a, b - a, c - a, d - a].into_iter().enumerate() {
-                f32x4::load_array(simd, opacity.extend(0.0).to_array())
+        if let Some(opacities) = opacities {
+            let [a, b, c, d] = opacities.at(shaded);
+            let least = a.min(b).min(c.min(d)).min_element();
+            micropolygon.is_listed = is_in_solid || least < 1.0;
+            micropolygon.clarity = if is_in_solid || least < 0.0 { 1.0 } else { 1.0 - least };
+            let shades =
+                [a.extend(recorder.owner), (b - a).extend(0.0), (c - a).extend(0.0), (d - a).extend(0.0)];
+            for corner in 0..4 {
+                f32x4::load_array(simd, shades[corner].to_array())
                     .store_slice(&mut micropolygon.shades[corner][4..]);
             }
         }
@@ -175,7 +183,7 @@ impl Micropolygon {
         )
     }
 
-    /// The whole [`Entry`] of one hit without blur, but for its tag.
+    /// The whole [`Entry`] of one hit, but for its depth if it is blurred.
     #[inline(always)]
     pub fn entry<S: Simd>(&self, simd: S, [b, c, d]: [f32; 3]) -> Entry {
         let shade = |corner: usize| Lanes::load_array(simd, self.shades[corner]);

@@ -2,15 +2,16 @@
 
 use fearless_simd::{Level, dispatch, prelude::*};
 use glam::{Vec2, Vec3A};
-use tomales_geometry::dice::{Linear, Outline};
+use tomales_geometry::dice::Outline;
 use tomales_hider::{Frame, Pattern};
 
 use super::hit::{Hit, Hits, Test, blend};
 use super::lanes::Lanes;
 use super::{Survivor, splat};
 use crate::bust::Busted;
-use crate::shade::Shading;
-use crate::visible::{DEPTH, EXTRAS, Entry, Owner, VisiblePoints};
+use crate::lists::{Entry, Owner};
+use crate::shade::{Shading, corners};
+use crate::visible::{DEPTH, EXTRAS, VisiblePoints};
 
 pub struct Recorder<'a> {
     pub points: &'a mut VisiblePoints,
@@ -23,11 +24,14 @@ pub struct Recorder<'a> {
     shading: Option<&'a Shading>,
     smooth: bool,
     matte: bool,
-    /// Whether a trim curve, a clipping plane or a level of detail may refuse a hit.
+    /// Whether a clipping plane or a level of detail may refuse a hit.
     filtered: bool,
+    /// Whether a trim curve may.
+    pub is_trimmed: bool,
     /// Whether opaque hits are listed too.
     lists_all: bool,
-    owner: u32,
+    /// Of the entries.
+    pub owner: f32,
 }
 
 impl<'a> Recorder<'a> {
@@ -40,20 +44,17 @@ impl<'a> Recorder<'a> {
     ) -> Self {
         let object = &grid.subject.object;
         let (matte, lists_all) = (object.attributes.matte, object.solid.is_some() || frame.wants_midpoint);
-        let mut owner = 0;
+        let mut owner = 0.0;
         if shading.is_some_and(|shading| {
-            object.solid.is_some() || (matte && (lists_all || !shading.opacities.is_empty()))
+            object.solid.is_some() || (matte && (lists_all || !shading.opacities.is_opaque()))
         }) {
-            owner = points.lists.owners.len() as u32;
-            points.lists.owners.push(Owner {
+            owner = points.lists.admit(Owner {
                 matte,
                 solid: object.solid.clone(),
                 surrounds_eye: grid.subject.surrounds_eye,
             });
         }
-        let filtered = !grid.trim_parameters.is_empty()
-            || !frame.clipping_planes.is_empty()
-            || object.presence != [0.0, 1.0];
+        let filtered = !frame.clipping_planes.is_empty() || object.presence != [0.0, 1.0];
         Self {
             points,
             pattern,
@@ -64,6 +65,7 @@ impl<'a> Recorder<'a> {
             smooth: object.attributes.smooth,
             matte,
             filtered,
+            is_trimmed: grid.trimmed.is_some(),
             lists_all,
             owner,
         }
@@ -76,15 +78,25 @@ impl<'a> Recorder<'a> {
 
     /// The grid's shading, if its hits need no care beyond colour and opacity.
     pub fn plain_shading(&self) -> Option<&'a Shading> {
-        self.shading
-            .filter(|shading| !self.filtered && !self.lists_all && !self.matte && shading.extras.is_empty())
+        let is_plain = !self.filtered && !self.is_trimmed && !self.frame.wants_midpoint && !self.matte;
+        self.shading.filter(|shading| is_plain && shading.extras.is_empty())
     }
 
-    /// The values at the corners of a micropolygon, or its first corner's alone if shading is constant.
+    /// Whether the grid is part of a solid, so that any of its hits may turn out not to count.
     #[inline(always)]
-    pub fn corners<T: Copy, U: From<T>>(&self, values: &[T], [a, b, c, d]: [u16; 4]) -> [U; 4] {
-        let at = |vertex: u16| values[usize::from(if self.smooth { vertex } else { a })].into();
-        [at(a), at(b), at(c), at(d)]
+    pub fn is_in_solid(&self) -> bool {
+        self.grid.subject.object.solid.is_some()
+    }
+
+    /// A sample through which less light than this gets is closed to all behind.
+    pub fn least_light(&self) -> f32 {
+        self.frame.least_light
+    }
+
+    /// The vertices whose shading a micropolygon's corners take: its first alone if shading is constant.
+    #[inline(always)]
+    pub fn shaded(&self, vertices: [u16; 4]) -> [u16; 4] {
+        if self.smooth { vertices } else { [vertices[0]; 4] }
     }
 
     /// Decides and records a hit that the vector test was unsure of.
@@ -112,7 +124,7 @@ impl<'a> Recorder<'a> {
         if outline != Outline::Whole && splat::offset_squared(hit.weights) > 1.0 {
             return Ok(());
         }
-        if self.filtered && self.refuses(cell, hit, vertices) {
+        if (self.filtered || self.is_trimmed) && self.refuses(cell, hit, vertices) {
             return Ok(());
         }
         if !self.read.is_empty() {
@@ -122,12 +134,9 @@ impl<'a> Recorder<'a> {
             return Ok(());
         }
         let shading = self.shading.ok_or(Survivor)?;
-        let color: Vec3A = self.at(&shading.colors, vertices, hit);
-        let opacity = if shading.opacities.is_empty() {
-            Vec3A::ONE
-        } else {
-            self.at(&shading.opacities, vertices, hit)
-        };
+        let shaded = self.shaded(vertices);
+        let color: Vec3A = blend(corners(&shading.colors, shaded), hit.weights);
+        let opacity = blend(shading.opacities.at(shaded), hit.weights);
         let is_opaque = opacity.cmpge(Vec3A::ONE).all();
         let size = self.points.plane_size;
         if let Outline::Gaussian { depth } = outline {
@@ -148,17 +157,20 @@ impl<'a> Recorder<'a> {
             }
             for (extra, values) in shading.extras.iter().enumerate() {
                 self.points.planes[(EXTRAS + extra) * size + cell] =
-                    self.at::<_, f32>(values, vertices, hit) * alpha;
+                    blend::<f32>(corners(values, shaded), hit.weights) * alpha;
             }
             return Ok(());
         }
-        let (row, column) = (cell / self.points.stride, cell % self.points.stride);
-        for values in &shading.extras {
-            let value: f32 = self.at(values, vertices, hit);
-            self.points.lists.extras[row].push(value);
-        }
         let lists = &mut self.points.lists;
-        lists.rows[row].push(Entry::new(color, hit.depth, opacity, Entry::tag(self.owner, column as u32)));
+        lists.is_used = true;
+        *lists.push(cell) = Entry::new(color, hit.depth, opacity, self.owner);
+        if !shading.extras.is_empty() {
+            for (extra, values) in
+                lists.last_extras(cell, shading.extras.len()).iter_mut().zip(&shading.extras)
+            {
+                *extra = blend(corners(values, shaded), hit.weights);
+            }
+        }
         if is_opaque && self.grid.subject.object.solid.is_none() {
             let first = &mut lists.first_depths[cell];
             self.points.planes[DEPTH * size + cell] = first.max(hit.depth);
@@ -180,20 +192,14 @@ impl<'a> Recorder<'a> {
         });
     }
 
-    #[inline(always)]
-    fn at<T: Copy, U: Linear + From<T>>(&self, values: &[T], vertices: [u16; 4], hit: Hit) -> U {
-        blend(self.corners(values, vertices), hit.weights)
-    }
-
     #[inline(never)]
     fn refuses(&self, cell: usize, hit: Hit, vertices: [u16; 4]) -> bool {
         let Self { grid, pattern, frame, .. } = self;
         let [first, last] = grid.subject.object.presence;
         let absent = || [first, last] != [0.0, 1.0] && !(first..last).contains(&pattern.dissolve[cell]);
         let trimmed = || {
-            grid.subject.trim().filter(|_| !grid.trim_parameters.is_empty()).is_some_and(|trim| {
-                let Vec2 { x: u, y: v } =
-                    blend(vertices.map(|vertex| grid.trim_parameters[usize::from(vertex)]), hit.weights);
+            grid.subject.trim().zip(grid.trimmed.as_ref()).is_some_and(|(trim, trimmed)| {
+                let Vec2 { x: u, y: v } = blend(corners(&trimmed.parameters, vertices), hit.weights);
                 !trim.keeps(u, v)
             })
         };

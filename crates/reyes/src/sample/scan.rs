@@ -16,7 +16,8 @@ use super::lanes::{Lanes, append_lanes, bits, lanes, load, share_of};
 use super::record::Recorder;
 use super::screen::Candidate;
 use super::{Stretch, Survivor, splat};
-use crate::visible::{ALPHA, DEPTH, Entry, VisiblePoints};
+use crate::lists::Entry;
+use crate::visible::{ALPHA, DEPTH, VisiblePoints};
 
 /// Rows that go through a loop together.
 const ROWS: usize = 64;
@@ -30,11 +31,11 @@ pub struct Scanner {
 /// The rows that their micropolygons touch.
 #[repr(align(32))]
 struct Touched {
-    /// Three weights and their total.
+    /// Three weights and their total; once they are listed, three weights and the depth.
     covers: [[[f32; 8]; 4]; ROWS],
     rows: [Row; ROWS],
     unsure: [u8; ROWS],
-    /// Translucent hits, each as eight times its row plus its lane.
+    /// The hits to list, each as eight times its row plus its lane.
     hits: [u32; 8 * ROWS + 8],
 }
 
@@ -54,7 +55,7 @@ impl Default for Touched {
 enum Action {
     /// They are opaque, and are painted over the samples.
     Paint,
-    /// They are sharp, and mostly translucent.
+    /// They are mostly translucent, or are on a solid.
     List,
     /// They are on opaque discs or splats, which are cut from their micropolygons.
     Round,
@@ -69,17 +70,27 @@ impl Scanner {
         candidates: &[Candidate],
         recorder: &mut Recorder,
     ) -> Result<(), Survivor> {
+        let first_trimmed = stretch.grid.trimmed.as_ref().map_or(u32::MAX, |trimmed| trimmed.first);
+        let whole = candidates.partition_point(|candidate| candidate.micropolygon < first_trimmed);
+        for (candidates, is_trimmed) in [(&candidates[..whole], false), (&candidates[whole..], true)] {
+            recorder.is_trimmed = is_trimmed;
+            self.scan_alike(stretch, candidates, recorder)?;
+        }
+        Ok(())
+    }
+
+    fn scan_alike(
+        &mut self,
+        stretch: &Stretch,
+        candidates: &[Candidate],
+        recorder: &mut Recorder,
+    ) -> Result<(), Survivor> {
         let shading = recorder.plain_shading();
-        let is_whole = stretch.grid.outline == Outline::Whole;
-        let action = match shading {
-            Some(shading)
-                if !is_whole && shading.opacities.is_empty() && !stretch.grid.subject.surrounds_eye =>
-            {
-                Action::Round
-            }
-            Some(_) if !is_whole => Action::Record,
-            Some(shading) if shading.opacities.is_empty() => Action::Paint,
-            Some(_) if !stretch.is_blurred => Action::List,
+        let is_opaque = shading.map(|shading| shading.opacities.is_opaque() && !recorder.is_in_solid());
+        let action = match (is_opaque, stretch.grid.outline == Outline::Whole) {
+            (Some(true), true) => Action::Paint,
+            (Some(false), true) => Action::List,
+            (Some(true), false) => Action::Round,
             _ => Action::Record,
         };
         for candidates in candidates.chunks(if recorder.is_probing() { 4 } else { BATCH }) {
@@ -117,7 +128,7 @@ fn scan<S: Simd, const BLUR: bool>(
                 Action::Round => {
                     round::<S, BLUR>(simd, batch, touched, span, stretch, pattern, recorder.points)
                 }
-                Action::List => list(simd, batch, touched, span, stretch, pattern, recorder.points),
+                Action::List => list::<S, BLUR>(simd, batch, touched, span, stretch, recorder),
                 Action::Record => record::<S, BLUR>(simd, batch, touched, span, stretch, recorder)?,
             }
             if let Some(index) = unsure {
@@ -303,47 +314,70 @@ fn round<S: Simd, const BLUR: bool>(
 }
 
 #[simd]
-fn list<S: Simd>(
+fn list<S: Simd, const BLUR: bool>(
     simd: S,
     batch: &Batch,
     touched: &mut Touched,
     span: Range<usize>,
     stretch: &Stretch,
-    pattern: &Pattern,
-    points: &mut VisiblePoints,
+    recorder: &mut Recorder,
 ) {
-    let (mut planes, stretch) = (planes(&mut points.planes, points.plane_size), *stretch);
+    let (least_light, pattern, stretch) = (recorder.least_light(), recorder.pattern, *stretch);
+    let VisiblePoints { planes: floats, plane_size, lists, .. } = recorder.points;
+    let mut planes = planes(floats, *plane_size);
+    let [light, deepest] = &mut lists.veils;
+    let mut veils = [&mut light[..*plane_size], &mut deepest[..*plane_size]];
     let mut count = 0;
     for index in span {
         let row = touched.rows[index % ROWS];
         let (micropolygon, cell) = (&batch.micropolygons[row.slot()], row.cell());
-        let hits = hits_at::<S, false>(
-            micropolygon,
-            touched,
-            index,
-            load(simd, planes[DEPTH], cell),
-            &stretch,
-            pattern,
-        );
-        if micropolygon.is_translucent {
-            let ([b, c, d], cover) = (hits.weights, &mut touched.covers[index % ROWS]);
-            (cover[0], cover[1], cover[2]) = (b.to_array(), c.to_array(), d.to_array());
+        let limit = load(simd, planes[DEPTH], cell);
+        let hits = hits_at::<S, BLUR>(micropolygon, touched, index, limit, &stretch, pattern);
+        if micropolygon.is_listed {
+            let [b, c, d] = hits.weights;
+            touched.covers[index % ROWS] = [b.to_array(), c.to_array(), d.to_array(), hits.depth.to_array()];
             count = append_lanes(&mut touched.hits, count, 8 * index as u32, bits(hits.found));
+            if least_light > 0.0 && micropolygon.clarity < 1.0 {
+                veil(&mut veils, &mut planes, cell, &hits, micropolygon.clarity, least_light);
+            }
         } else {
             paint_row(&mut planes, cell, &hits, micropolygon);
         }
     }
-    let (stride, lists) = (points.stride, &mut points.lists.rows[..]);
-    // Exact for every cell of a bucket, and far cheaper than a division.
-    let per_stride = (1_u64 << 32) / stride as u64 + 1;
+    lists.is_used |= count > 0;
     for &hit in &touched.hits[..count] {
         let (index, lane) = (hit as usize / 8 % ROWS, hit as usize % 8);
-        let (row, [b, c, d, _]) = (touched.rows[index], &touched.covers[index]);
-        let y = ((row.cell() as u64 * per_stride) >> 32) as usize;
-        let entry =
-            lists[y].push_mut(batch.micropolygons[row.slot()].entry(simd, [b[lane], c[lane], d[lane]]));
-        entry.0[Entry::TAG] = Entry::tag(0, (row.cell() - y * stride + lane) as u32);
+        let (row, [b, c, d, depth]) = (touched.rows[index], &touched.covers[index]);
+        let entry = lists.push(row.cell() + lane);
+        *entry = batch.micropolygons[row.slot()].entry(simd, [b[lane], c[lane], d[lane]]);
+        if BLUR {
+            entry.0[Entry::DEPTH] = depth[lane];
+        }
     }
+}
+
+/// Dims a row of samples by hits that let `clarity` through. One that gets too dark is closed behind
+/// the deepest of the hits that dimmed it, and starts afresh, so that nearer hits can close it sooner.
+#[inline(always)]
+fn veil<S: Simd>(
+    veils: &mut [&mut [f32]; 2],
+    planes: &mut [&mut [f32]; DEPTH + 1],
+    cell: usize,
+    hits: &Hits<S>,
+    clarity: f32,
+    least_light: f32,
+) {
+    let simd = hits.depth.simd;
+    let (one, nowhere) = (Lanes::splat(simd, 1.0), Lanes::splat(simd, f32::NEG_INFINITY));
+    let light = load(simd, veils[0], cell) * hits.found.select(Lanes::splat(simd, clarity), one);
+    let deepest = load(simd, veils[1], cell).max(hits.found.select(hits.depth, nowhere));
+    let (is_dark, limit) = (light.simd_lt(least_light), load(simd, planes[DEPTH], cell));
+    let closes = is_dark & deepest.simd_lt(limit);
+    let alpha = load(simd, planes[ALPHA], cell).max(closes.select(one, nowhere));
+    is_dark.select(one, light).store_slice(&mut veils[0][cell..cell + 8]);
+    is_dark.select(nowhere, deepest).store_slice(&mut veils[1][cell..cell + 8]);
+    limit.min(closes.select(deepest, -nowhere)).store_slice(&mut planes[DEPTH][cell..cell + 8]);
+    alpha.store_slice(&mut planes[ALPHA][cell..cell + 8]);
 }
 
 #[simd]

@@ -7,7 +7,7 @@ use fearless_simd::{Level, dispatch, i32x4, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 
 use super::lanes::{Lanes, load};
-use crate::bust::{Footprints, RUN};
+use crate::footprints::{Footprints, RUN};
 use crate::statistics::{Counter, Tally};
 use crate::visible::VisiblePoints;
 
@@ -35,7 +35,7 @@ impl Screen {
     /// `bias` is added to every depth. Whether depths are tested changes only the time taken.
     pub fn run(&mut self, footprints: &Footprints, bias: f32, points: &VisiblePoints, tally: &mut Tally) {
         let candidates = &mut self.candidates;
-        candidates.resize(footprints.cells.len(), Candidate::default());
+        candidates.resize(footprints.insets.len(), Candidate::default());
         let tests_depth = self.barren < PATIENCE || self.barren.is_multiple_of(PATIENCE);
         let [inside, kept] = dispatch!(Level::new(), simd => if tests_depth {
             screen::<_, true>(simd, footprints, bias, points, candidates)
@@ -63,14 +63,16 @@ fn screen<S: Simd, const DEPTH: bool>(
     let clip = i32x4::load_array(simd, [bucket.left, bucket.top, -bucket.right, -bucket.bottom]);
     let lane = i32x8::from_fn(simd, |lane| lane as i32);
     let (mut inside, mut count) = (0, 0);
-    let runs = footprints.cells.chunks(RUN).zip(footprints.nearest.chunks(RUN));
-    for (run, ((cells, nearest), &run_cells)) in runs.zip(&footprints.runs).enumerate() {
-        let [left, top, right, bottom] = i32x4::load_array(simd, run_cells).max(clip).to_array();
+    let runs = footprints.insets.chunks(RUN).zip(footprints.nearest.chunks(RUN));
+    for (run, ((insets, nearest), &around)) in runs.zip(&footprints.runs).enumerate() {
+        let around = i32x4::load_array(simd, around);
+        let [left, top, right, bottom] = around.max(clip).to_array();
         if (left >= -right) | (top >= -bottom) {
             continue;
         }
-        for (offset, (&cells, &nearest)) in cells.iter().zip(nearest).enumerate() {
-            let [left, top, right, bottom] = (i32x4::load_array(simd, cells).max(clip) - origin).to_array();
+        for (offset, (inset, &nearest)) in insets.iter().zip(nearest).enumerate() {
+            let cells = around + i32x4::from_fn(simd, |side| inset[side].into());
+            let [left, top, right, bottom] = (cells.max(clip) - origin).to_array();
             let (right, bottom) = (-right, -bottom);
             if (left >= right) | (top >= bottom) {
                 continue;

@@ -29,6 +29,7 @@ const KNOWN: &[&str] = &[
     "searchpath:home",
     "limits:bucketsize",
     "limits:occlusionthreshold",
+    "limits:othreshold",
     "limits:texturememory",
     "display:srgb",
     "shadow:bias",
@@ -51,6 +52,7 @@ pub struct Options {
     pub regular_samples: bool,
     pub depth_filter: DepthFilter,
     pub bucket_size: Option<[u32; 2]>,
+    pub opacity_threshold: Option<f32>,
     pub occlusion_threshold: Option<f32>,
     pub texture_memory: Option<usize>,
     pub statistics: u32,
@@ -166,6 +168,10 @@ impl Context<'_> {
             ("limits", "occlusionthreshold") => {
                 let share = value.float().filter(|share| (0.5..=1.0).contains(share));
                 options.occlusion_threshold = Some(share.ok_or_else(|| needs("a number from 0.5 to 1"))?);
+            }
+            ("limits", "othreshold") => {
+                let greatest = value.floats().iter().copied().reduce(f32::max);
+                options.opacity_threshold = Some(greatest.ok_or_else(|| needs("a colour"))?);
             }
             ("limits", "texturememory") => {
                 let kilobytes = value.float().ok_or_else(|| needs("a number of kilobytes"))?;

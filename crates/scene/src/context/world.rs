@@ -155,6 +155,7 @@ impl Context<'_> {
                 .or(options.occlusion_threshold)
                 .unwrap_or(1.0),
             bucket_size: options.bucket_size,
+            opacity_threshold: options.opacity_threshold.unwrap_or(1.0),
             statistics: options.statistics,
             texture_folders: self.texture_folders(&Nowhere),
             texture_memory: options.texture_memory,
