@@ -15,6 +15,8 @@ use crate::displace::Displacements;
 /// A bucket is about this many cells, so that its samples stay in a core's own cache. The grids that
 /// are kept grow with its height; blur spreads each grid over many buckets, and wants fewer.
 const BUCKET_CELLS: UVec2 = UVec2::new(128, 64);
+/// Lists of translucent hits take many times the memory of the samples.
+const LAYERED_BUCKET_CELLS: UVec2 = UVec2::new(64, 64);
 const BLURRED_BUCKET_CELLS: UVec2 = UVec2::new(128, 128);
 const MOST_BUCKET_CELLS: u32 = 512;
 
@@ -111,7 +113,6 @@ impl<'a> Frame<'a> {
         };
         let has_motion = scene.shutter[0] != scene.shutter[1] && scene.objects.iter().any(may_move);
         let cells = if has_motion || has_lens { BLURRED_BUCKET_CELLS } else { BUCKET_CELLS };
-        let bucket_size = scene.bucket_size.map_or((cells / samples).min(UVec2::new(64, 32)), UVec2::from);
         Self {
             scene,
             log,
@@ -120,7 +121,7 @@ impl<'a> Frame<'a> {
             clipping_planes: camera.clipping_planes.iter().map(|plane| plane.as_vec4()).collect(),
             samples: samples.as_ivec2(),
             window: film.sample_window(),
-            bucket_size: bucket_size.min(MOST_BUCKET_CELLS / samples).max(UVec2::ONE).as_ivec2(),
+            bucket_size: bucket_size(scene, cells),
             has_motion,
             rounding: scene
                 .objects
@@ -140,7 +141,24 @@ impl<'a> Frame<'a> {
         }
     }
 
+    /// With the buckets that suit samples which list many hits.
+    pub fn layered(self) -> Self {
+        let is_blurred = self.has_motion || self.optics.lens_radius > 0.0;
+        if is_blurred {
+            self
+        } else {
+            Self { bucket_size: bucket_size(self.scene, LAYERED_BUCKET_CELLS), ..self }
+        }
+    }
+
     pub fn cells(&self, pixels: Rect) -> Rect {
         pixels.scaled(self.samples.x, self.samples.y)
     }
+}
+
+/// In pixels: what the scene asks for, or else about so many cells.
+fn bucket_size(scene: &Scene, cells: UVec2) -> IVec2 {
+    let samples = UVec2::from(scene.film.samples);
+    let size = scene.bucket_size.map_or((cells / samples).min(UVec2::new(64, 32)), UVec2::from);
+    size.min(MOST_BUCKET_CELLS / samples).max(UVec2::ONE).as_ivec2()
 }

@@ -1,7 +1,10 @@
 //! The pipeline for one bucket: walk the split tree front to back, and sample what survives.
 
+use std::sync::Arc;
+
 use tomales_film::Film;
-use tomales_hider::{Frame, lock};
+use tomales_geometry::dice::Outline;
+use tomales_hider::Frame;
 use tomales_math::Rect;
 use tomales_trace::{Caster, World};
 
@@ -9,8 +12,9 @@ use crate::bound::{Extent, Sweep};
 use crate::bust::{Busted, Reach};
 use crate::composite::Compositor;
 use crate::cull::DepthPyramid;
+use crate::deferred::Deferred;
 use crate::explain::Witness;
-use crate::sample::{Flat, Sampler, strips};
+use crate::sample::{Flat, Paint, Sampler, strips};
 use crate::sparse;
 use crate::split::{Tools, Tree};
 use crate::statistics::{Counter, Stage, Tally};
@@ -24,6 +28,7 @@ pub struct Worker<'a, 'tree> {
     points: VisiblePoints,
     pyramid: DepthPyramid,
     sampler: Sampler,
+    deferred: Deferred,
     compositor: Compositor,
     tools: Tools,
     pub caster: Caster<'a>,
@@ -40,6 +45,7 @@ impl<'a, 'tree> Worker<'a, 'tree> {
             points: VisiblePoints::new(frame),
             pyramid: DepthPyramid::default(),
             sampler: Sampler::default(),
+            deferred: Deferred::default(),
             compositor: Compositor::default(),
             tools: Tools::new(frame),
             caster: Caster::new(world),
@@ -60,9 +66,10 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         self.sampler.clear();
         walk.begin_bucket(cells);
         while let Some(turn) = walk.next(self.pyramid.farthest()) {
+            self.settle_solids(walk.bounds(turn).0.nearest);
             if !self.cull(walk.bounds(turn)) {
                 match walk.grid(turn) {
-                    Some(grid @ Busted { reach: Reach::Flat(flat), .. }) => self.shade_and_paint(grid, flat),
+                    Some(grid) if let Reach::Flat(flat) = &grid.reach => self.shade_and_paint(grid, flat),
                     Some(grid) => self.shade_and_sample(grid),
                     None => {
                         walk.descend(turn, |node| {
@@ -78,6 +85,7 @@ impl<'a, 'tree> Worker<'a, 'tree> {
             walk.release(turn);
         }
         self.walk = walk;
+        self.shade_deferred();
         &self.points
     }
 
@@ -111,6 +119,18 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         self.points.expose(pixels, film)
     }
 
+    fn settle_solids(&mut self, front: f32) {
+        if self.points.lists.patience < 0
+            && !self.frame.wants_midpoint
+            && self.frame.scene.film.extra_floats == 0
+        {
+            self.tally.enter(Stage::Composite);
+            self.compositor.settle(&mut self.points, front);
+            self.pyramid.touch(&self.points.cells, &self.points);
+            self.tally.enter(Stage::Cull);
+        }
+    }
+
     fn cull(&mut self, (extent, sweep): (&Extent, Option<&Sweep>)) -> bool {
         let hidden = self.pyramid.hides(extent, &self.points)
             || sweep.is_some_and(|sweep| self.sampler.misses(sweep, &self.points, self.frame));
@@ -138,38 +158,41 @@ impl<'a, 'tree> Worker<'a, 'tree> {
         self.tally.enter(Stage::Cull);
     }
 
-    fn shade_sparsely_and_sample(&mut self, grid: &Busted) {
-        if !self.sampler.screen(grid, &self.points, &mut self.tally) {
-            return;
-        }
-        let mut wanted = self.sampler.vertices_read(grid, &mut self.points, self.frame);
-        if wanted.contains(&true) {
-            self.tally.enter(Stage::Shade);
-            let mut sparse = lock(grid.sparse(self.frame, &mut self.tools, &mut self.tally));
-            let count = sparse.shade(&mut wanted, grid, &self.caster, &mut self.tools.workspace);
-            self.tally.count(Counter::ShadedPoints, count);
-            self.tally.enter(Stage::Sample);
-            self.sampler.sample(grid, Some(&sparse.shading), &mut self.points, self.frame);
-            self.pyramid.touch(&grid.extent.cells, &self.points);
-        }
-    }
-
     /// A grid is shaded only once one of its samples survives.
-    fn shade_and_sample(&mut self, grid: &Busted) {
+    fn shade_and_sample(&mut self, grid: &Arc<Busted>) {
         self.tally.enter(Stage::Sample);
-        if sparse::suits(&grid.subject, self.frame)
-            && self.tools.witness.as_ref().is_none_or(Witness::is_timing)
-        {
-            self.shade_sparsely_and_sample(grid);
-        } else if self.sampler.screen(grid, &self.points, &mut self.tally)
-            && (grid.is_shaded() || self.sampler.sample(grid, None, &mut self.points, self.frame))
-        {
-            self.tally.enter(Stage::Shade);
-            let shading = grid.shading(&self.caster, &mut self.tools, &mut self.tally);
-            self.tally.enter(Stage::Sample);
-            self.sampler.sample(grid, Some(shading), &mut self.points, self.frame);
-            self.pyramid.touch(&grid.extent.cells, &self.points);
+        if self.sampler.screen(grid, &self.points, &mut self.tally) {
+            if self.defers(grid) {
+                let first = self.deferred.add(grid);
+                self.sample(grid, Paint::Marks { first });
+            } else if grid.is_shaded()
+                || self.sampler.sample(grid, Paint::Nothing, &mut self.points, self.frame)
+            {
+                self.tally.enter(Stage::Shade);
+                let shading = grid.shading(&self.caster, &mut self.tools, &mut self.tally);
+                self.tally.enter(Stage::Sample);
+                self.sample(grid, Paint::Shading(shading));
+            }
+        }
+        if self.deferred.is_full() {
+            self.shade_deferred();
         }
         self.tally.enter(Stage::Cull);
+    }
+
+    fn defers(&self, grid: &Busted) -> bool {
+        sparse::suits(&grid.subject, self.frame)
+            && !matches!(grid.outline, Outline::Gaussian { .. })
+            && self.tools.witness.as_ref().is_none_or(Witness::is_timing)
+    }
+
+    fn sample(&mut self, grid: &Busted, paint: Paint) {
+        self.sampler.sample(grid, paint, &mut self.points, self.frame);
+        self.pyramid.touch(&grid.extent.cells, &self.points);
+    }
+
+    fn shade_deferred(&mut self) {
+        self.tally.enter(Stage::Shade);
+        self.deferred.shade(&mut self.points, &self.caster, &mut self.tools, &mut self.tally);
     }
 }

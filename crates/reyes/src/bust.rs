@@ -34,6 +34,7 @@ pub struct Busted {
     pub outline: Outline,
     pub reach: Reach,
     pub trimmed: Option<Box<Trimmed>>,
+    is_smooth: bool,
     unshaded: Mutex<Option<Unshaded>>,
     shading: OnceLock<Shading>,
     /// In place of `shading`, where that suits.
@@ -85,6 +86,7 @@ impl Busted {
             outline,
             reach,
             trimmed,
+            is_smooth: subject.object.attributes.smooth,
             unshaded: Mutex::new(Some(Unshaded { sites, blends, messages })),
             shading: OnceLock::new(),
             sparse: OnceLock::new(),
@@ -105,6 +107,7 @@ impl Busted {
             outline: Outline::Whole,
             reach: Reach::Flat(Box::new(flat)),
             trimmed: None,
+            is_smooth: subject.object.attributes.smooth,
             unshaded: Mutex::new(None),
             sparse: OnceLock::new(),
             shading: OnceLock::new(),
@@ -115,6 +118,12 @@ impl Busted {
     /// from the eye comes after the one that hides it.
     pub fn turn(&self) -> f32 {
         self.extent.nearest + if let Reach::Flat(flat) = &self.reach { 0.5 * flat.thickness() } else { 0.0 }
+    }
+
+    /// The vertices whose shading a micropolygon's corners take: its first alone if shading is constant.
+    #[inline(always)]
+    pub fn shaded(&self, vertices: [u16; 4]) -> [u16; 4] {
+        if self.is_smooth { vertices } else { [vertices[0]; 4] }
     }
 
     pub fn is_shaded(&self) -> bool {

@@ -39,6 +39,13 @@ impl Compositor {
         }
     }
 
+    /// Paints the opaque boundaries of solids that are certain, so that they hide what is behind them.
+    /// Every crossing nearer than `front` must have been listed. This changes only the time taken.
+    pub fn settle(&mut self, points: &mut VisiblePoints, front: f32) {
+        dispatch!(Level::new(), simd => settle(simd, self, points, front));
+        points.lists.patience = points.lists.len().max(points.cells.width() * points.cells.height()) as isize;
+    }
+
     /// Lists the surfaces that each sample of a row crosses, nearest first. This must come before compositing.
     pub fn list(&mut self, points: &VisiblePoints, row: usize, frame: &Frame, columns: &mut [Vec<Crossing>]) {
         for (cell, crossings) in (row * points.stride..).zip(columns) {
@@ -46,7 +53,7 @@ impl Compositor {
             if lane == 0 {
                 dispatch!(Level::new(), simd => self.sort(simd, &points.lists, stack));
             }
-            self.keep_boundaries(&points.lists, cell, 1);
+            self.keep_boundaries(&points.lists, cell, limit, 1);
             let shown = self.shown(&points.lists.stacks[stack], lane, limit);
             crossings.extend(
                 shown.map(|(_, entry)| Crossing { depth: entry.depth(), opacity: entry.opacity().into() }),
@@ -115,8 +122,9 @@ impl Compositor {
     }
 
     /// Drops the crossings of solids' leaves at which the ray neither enters nor leaves the whole solid,
-    /// and all that follow so many opaque ones.
-    fn keep_boundaries(&mut self, lists: &Lists, cell: usize, mut opaque_wanted: usize) {
+    /// and all that are beyond `limit` or follow so many opaque ones.
+    #[inline]
+    fn keep_boundaries(&mut self, lists: &Lists, cell: usize, limit: f32, mut opaque_wanted: usize) {
         let (stack, lane) = (&lists.stacks[cell / ABREAST], cell % ABREAST);
         let count = std::mem::take(&mut self.counts[lane]) as usize;
         self.inside.clear();
@@ -130,6 +138,9 @@ impl Compositor {
         for rank in 0..count {
             let level = self.order[rank][lane];
             let entry = &stack[level as usize][lane];
+            if entry.depth() > limit {
+                return;
+            }
             let solid = lists.owners[entry.owner()].solid.as_ref();
             if solid.is_none_or(|(solid, leaf)| self.inside.cross(solid, *leaf)) {
                 self.order[self.counts[lane] as usize][lane] = level;
@@ -158,6 +169,28 @@ impl Compositor {
 }
 
 #[simd]
+fn settle<S: Simd>(simd: S, compositor: &mut Compositor, points: &mut VisiblePoints, front: f32) {
+    for stack in 0..points.stride * points.cells.height() / ABREAST {
+        if points.lists.counts.as_chunks().0[stack] == [0; ABREAST] {
+            continue;
+        }
+        compositor.sort(simd, &points.lists, stack);
+        for (lane, cell) in (stack * ABREAST..).take(ABREAST).enumerate() {
+            compositor.keep_boundaries(&points.lists, cell, front, 1);
+            let shown = compositor.shown(&points.lists.stacks[stack], lane, points.depths()[cell]).next();
+            if let Some((_, &entry)) = shown
+                && entry.depth() < front
+                && entry.is_opaque()
+                && !points.lists.owners[entry.owner()].matte
+            {
+                points.paint(cell, entry.color(), 1.0, entry.depth());
+                points.lists.counts[cell] = 0;
+            }
+        }
+    }
+}
+
+#[simd]
 fn composite<S: Simd>(simd: S, compositor: &mut Compositor, points: &mut VisiblePoints, frame: &Frame) {
     let VisiblePoints { planes, plane_size, lists, stride, cells, .. } = points;
     let (planes, extra_floats) = (&mut planes[..], frame.scene.film.extra_floats);
@@ -171,14 +204,14 @@ fn composite<S: Simd>(simd: S, compositor: &mut Compositor, points: &mut Visible
         compositor.sort(simd, lists, index);
         for lane in 0..ABREAST {
             let cell = index * ABREAST + lane;
+            let at = |plane: usize| plane * *plane_size + cell;
+            let limit = planes[at(DEPTH)];
             if has_solids {
-                compositor.keep_boundaries(lists, cell, 1 + usize::from(frame.wants_midpoint));
+                compositor.keep_boundaries(lists, cell, limit, 1 + usize::from(frame.wants_midpoint));
             }
             if compositor.counts[lane] == 0 {
                 continue;
             }
-            let at = |plane: usize| plane * *plane_size + cell;
-            let limit = planes[at(DEPTH)];
             let mut layers = Layers::CLEAR;
             for (_, entry) in compositor.shown(stack, lane, limit) {
                 layers.add(entry.color(), entry.opacity(), is_matte(entry));

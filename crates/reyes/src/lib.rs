@@ -15,6 +15,7 @@ mod bust;
 mod composite;
 mod crowd;
 mod cull;
+mod deferred;
 mod explain;
 mod footprints;
 mod lists;
@@ -34,9 +35,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 use tomales_film::Film;
-use tomales_hider::{Control, Frame, Statistics, lock};
+use tomales_hider::{Control, Frame, Statistics, is_opaque, lock};
 use tomales_math::Rect;
-use tomales_scene::Scene;
+use tomales_scene::{Object, Scene};
 use tomales_trace::World;
 
 use crate::bucket::Worker;
@@ -46,7 +47,11 @@ use crate::statistics::{Stage, Tally};
 
 /// Renders a frame to `film` on the current thread pool.
 pub fn render(scene: &Scene, film: &Film, control: &Control) -> Result<Statistics, tomales_film::Error> {
-    let frame = Frame::new(scene, film, control.log);
+    let mut frame = Frame::new(scene, film, control.log);
+    let is_listed = |object: &Object| object.solid.is_some() || !is_opaque(object);
+    if scene.objects.par_iter().any(is_listed) {
+        frame = frame.layered();
+    }
     let mut statistics =
         for_each_bucket(&frame, Cast::All, control, |worker, pixels| worker.render(pixels, film))?;
     statistics.notes.extend(frame.displacements.report(control.log));

@@ -29,7 +29,9 @@ pub struct Lists {
     /// Planes of the most light that gets through the hits since a sample's limit last fell for want
     /// of light, and of the greatest depth among those.
     pub veils: [Vec<f32>; 2],
-    /// False if all of the above is as a bucket finds it.
+    /// How many more hits on solids it takes for another look at their boundaries to pay.
+    pub patience: isize,
+    /// Whether the bucket has any hits.
     pub is_used: bool,
 }
 
@@ -90,6 +92,7 @@ impl Lists {
             may_surround_eye: false,
             first_depths: Vec::new(),
             veils: [vec![1.0; cells], vec![f32::NEG_INFINITY; cells]],
+            patience: 0,
             is_used: false,
         }
     }
@@ -121,7 +124,14 @@ impl Lists {
         if self.is_used { self.counts.iter().map(|&count| count as usize).sum() } else { 0 }
     }
 
-    /// The place for a sample's next hit. The caller sets `is_used`.
+    /// Must be told of the hits that are pushed.
+    #[inline(always)]
+    pub fn expect(&mut self, hits: usize, are_on_solid: bool) {
+        self.is_used |= hits > 0;
+        self.patience -= if are_on_solid { hits as isize } else { 0 };
+    }
+
+    /// The place for a sample's next hit.
     #[inline(always)]
     pub fn push(&mut self, cell: usize) -> &mut Entry {
         let (count, stack) = (&mut self.counts[cell], &mut self.stacks[cell / ABREAST]);

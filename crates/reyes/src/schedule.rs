@@ -70,14 +70,16 @@ impl<T> Schedule<T> {
         })
     }
 
-    /// Keeps `item` until no unfinished bucket touches `cells`, which lie in the window.
-    pub fn expire_after(&self, cells: &Rect, item: T) {
+    /// The last job that touches some cells of the window.
+    fn last_job(&self, cells: &Rect) -> usize {
         let last = IVec2::new(cells.right - 1, cells.bottom - 1).div_euclid(self.samples);
         let (x, y) = ((last.x - self.window.left) as usize, (last.y - self.window.top) as usize);
-        let job = y / self.bucket_size.y as usize * self.jobs_across + x / self.run;
-        // A job that is finished will not be looked at again.
-        let progress = lock(&self.progress);
-        lock(&self.expiring[job.max(progress.front)]).push(item);
+        y / self.bucket_size.y as usize * self.jobs_across + x / self.run
+    }
+
+    /// Keeps `item` until no unfinished job touches `cells`, and at least while the caller's `bucket` is unfinished.
+    pub fn expire_after(&self, cells: &Rect, bucket: &Rect, item: T) {
+        lock(&self.expiring[self.last_job(cells).max(self.last_job(bucket))]).push(item);
     }
 
     /// Passes on what has now expired, and returns the share of the frame that is done.

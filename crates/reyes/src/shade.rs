@@ -3,6 +3,7 @@
 use glam::{Vec3, Vec3A};
 use tomales_geometry::dice::{Blend, Displace};
 use tomales_hider::{Displacer, Frame, Points, Subject, follow_given_normals, is_opaque};
+use tomales_scene::Object;
 use tomales_shading::{Plane, Tracer, Workspace};
 use tomales_trace::{Caster, Launch};
 
@@ -73,16 +74,21 @@ pub fn corners<T: Copy, U: From<T>>(values: &[T], [a, b, c, d]: [u16; 4]) -> [U;
     [at(a), at(b), at(c), at(d)]
 }
 
+/// Whether an object's colours can reach the picture.
+pub fn has_color(object: &Object, frame: &Frame) -> bool {
+    frame.wants_color && !object.attributes.matte
+}
+
 pub fn shade(mut unshaded: Unshaded, grid: &Busted, caster: &Caster, tools: &mut Tools) -> Shading {
     let frame = caster.world.frame;
     let Tools { workspace, dicing, .. } = tools;
     let (subject, count) = (&*grid.subject, unshaded.sites.len());
     let (material, needs) = (&subject.object.material, subject.object.material.needs());
-    if !frame.wants_color && is_opaque(&subject.object) {
+    if !has_color(&subject.object, frame) && is_opaque(&subject.object) {
         return Shading {
             colors: vec![[0.0; 3]; count + unshaded.blends.len()],
             opacities: Opacities::Opaque,
-            extras: Vec::new(),
+            extras: vec![vec![0.0; count + unshaded.blends.len()]; frame.scene.film.extra_floats],
         };
     }
     bump(&mut unshaded, subject, frame, workspace);

@@ -9,7 +9,7 @@ use tomales_shading::{Axis, Batch, Filled, Input, Tracer, Workspace, stride};
 use tomales_trace::{Caster, Launch};
 
 use crate::bust::{Busted, Unshaded};
-use crate::shade::{Opacities, Shading, bump, extend_colors};
+use crate::shade::{Opacities, Shading, bump, extend_colors, has_color};
 
 pub struct Sparse {
     unshaded: Unshaded,
@@ -21,8 +21,9 @@ pub struct Sparse {
 }
 
 pub fn suits(subject: &Subject, frame: &Frame) -> bool {
-    let needs = subject.object.material.needs();
-    needs.traces && !needs.shading.differentiates && frame.wants_color && is_opaque(&subject.object)
+    let (object, needs) = (&subject.object, subject.object.material.needs());
+    let is_painted = is_opaque(object) && object.solid.is_none() && !frame.wants_midpoint;
+    needs.traces && !needs.shading.differentiates && is_painted && has_color(object, frame)
 }
 
 impl Sparse {

@@ -160,7 +160,7 @@ impl<'a> Tree<'a> {
         let bytes = if let Growth::Grid(grid) = &growth { grid.bytes } else { 0 };
         if reaches_others && self.reserve(bytes) {
             *cell = Some(growth.clone());
-            self.schedule.expire_after(cells, node.clone());
+            self.schedule.expire_after(cells, bucket, node.clone());
         }
         (growth, cell.is_some())
     }

@@ -1,5 +1,6 @@
 //! The visible points of one bucket: one opaque hit a sample, and a list for all other hits.
 
+use glam::Vec3A;
 use tomales_film::{Film, Tile};
 use tomales_hider::{Aligned, Frame};
 use tomales_math::Rect;
@@ -53,6 +54,7 @@ impl VisiblePoints {
         }
         let lists = &mut self.lists;
         lists.clear();
+        lists.patience = (cells.width() * cells.height()) as isize;
         lists.first_depths.clear();
         lists.first_depths.resize(if frame.wants_midpoint { self.plane_size } else { 0 }, frame.optics.far);
     }
@@ -60,6 +62,14 @@ impl VisiblePoints {
     #[inline]
     pub fn depths(&self) -> &[f32] {
         &self.planes[DEPTH * self.plane_size..][..self.plane_size]
+    }
+
+    /// Makes a hit the sample's nearest opaque one.
+    #[inline(always)]
+    pub fn paint(&mut self, cell: usize, color: Vec3A, alpha: f32, depth: f32) {
+        for (plane, value) in [color.x, color.y, color.z, alpha, depth].into_iter().enumerate() {
+            self.planes[plane * self.plane_size + cell] = value;
+        }
     }
 
     /// Hands the composited samples to the film.

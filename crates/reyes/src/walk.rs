@@ -89,7 +89,7 @@ impl<'a> Walk<'a> {
     }
 
     /// `None` if it is a node's turn.
-    pub fn grid(&self, Turn(stop): Turn) -> Option<&Busted> {
+    pub fn grid(&self, Turn(stop): Turn) -> Option<&Arc<Busted>> {
         if let Below::Grid { grid, .. } = &self.stops[stop].below { Some(grid) } else { None }
     }
 

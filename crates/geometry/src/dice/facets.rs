@@ -3,7 +3,7 @@
 //! Each triangle is cut by a ready pattern, chosen by the rates of its three edges. Those are the
 //! rates that [`super::edge`] gives a straight edge, so facets and panels meet without cracks.
 
-use std::sync::Arc;
+use std::sync::LazyLock;
 
 use glam::{DVec3, Vec2, Vec3};
 use tomales_math::Bounds;
@@ -36,21 +36,17 @@ struct Pattern {
     micropolygons: Vec<[u16; 4]>,
 }
 
-#[derive(Clone, Debug)]
-pub struct Patterns(Arc<[Pattern]>);
-
-impl Default for Patterns {
-    fn default() -> Self {
-        let pattern = |index: u32| {
-            let mut pattern = Pattern::default();
-            let levels = [index % LEVELS, index / LEVELS % LEVELS, index / (LEVELS * LEVELS)];
-            pattern.cut([[0, 0], [UNIT, 0], [0, UNIT]].map(|corner| corner.map(f64::from)), levels);
-            pattern.pair_triangles();
-            pattern
-        };
-        Self((0..LEVELS.pow(3)).map(pattern).collect())
-    }
-}
+/// One for each three levels of a triangle's edges.
+static PATTERNS: LazyLock<Vec<Pattern>> = LazyLock::new(|| {
+    let pattern = |index: u32| {
+        let mut pattern = Pattern::default();
+        let levels = [index % LEVELS, index / LEVELS % LEVELS, index / (LEVELS * LEVELS)];
+        pattern.cut([[0, 0], [UNIT, 0], [0, UNIT]].map(|corner| corner.map(f64::from)), levels);
+        pattern.pair_triangles();
+        pattern
+    };
+    (0..LEVELS.pow(3)).map(pattern).collect()
+});
 
 impl Pattern {
     /// Cuts a triangle whose edge from corner `i` to the next has `2 ^ levels[i]` segments.
@@ -123,7 +119,7 @@ impl Dicer {
         scratch: &mut Scratch,
         pieces: &mut Vec<Piece>,
     ) -> Vec<u32> {
-        let Scratch { chords, lengths, points: [points, later], patterns, .. } = scratch;
+        let Scratch { chords, lengths, points: [points, later], .. } = scratch;
         let mesh = self.mesh(0);
         let rounded = |mesh: &Mesh, vertex: u32| self.mesh_vertex(mesh, vertex).as_vec3();
         let is_quad = |vertices: [u32; 4]| vertices[2] != vertices[3];
@@ -169,7 +165,7 @@ impl Dicer {
                 let sight = if self.ruler.perspective() { a } else { Vec3::Z };
                 let pack = &mut packs[usize::from((b - a).cross(c - a).dot(sight) < 0.0)];
                 let facet = Facet { face, half: half as u8, pattern: pattern as u8 };
-                pack.add(facet, patterns.0[pattern as usize].weights.len(), bounds, self, pieces);
+                pack.add(facet, PATTERNS[pattern as usize].weights.len(), bounds, self, pieces);
             }
         }
         packs.iter_mut().for_each(|pack| pack.close(self, pieces));
@@ -177,8 +173,7 @@ impl Dicer {
     }
 
     pub(super) fn dice_facets(&self, facets: &[Facet], scratch: &mut Scratch) -> Box<Grid> {
-        let patterns = scratch.patterns.clone();
-        let pattern = |facet: &Facet| &patterns.0[usize::from(facet.pattern)];
+        let pattern = |facet: &Facet| &PATTERNS[usize::from(facet.pattern)];
         let count = facets.iter().map(|facet| pattern(facet).weights.len()).sum();
         let mut grid = Box::<Grid>::default();
         grid.micropolygons.reserve(facets.iter().map(|facet| pattern(facet).micropolygons.len()).sum());
@@ -218,7 +213,7 @@ mod tests {
 
     #[test]
     fn patterns_cover_the_triangle_and_cut_its_edges_as_asked() {
-        for (index, pattern) in Patterns::default().0.iter().enumerate() {
+        for (index, pattern) in PATTERNS.iter().enumerate() {
             let point = |vertex: u16| glam::DVec2::from(pattern.weights[usize::from(vertex)]);
             let mut total = 0.0;
             for quad in &pattern.micropolygons {

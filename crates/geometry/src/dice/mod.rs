@@ -126,7 +126,6 @@ pub struct Scratch {
     chords: Vec<[u16; 2]>,
     lengths: Vec<f32>,
     points: [Vec<Vec3>; 2],
-    patterns: facets::Patterns,
     faces: Vec<Face>,
     spare: Vec<Sites>,
 }

@@ -16,7 +16,9 @@ use super::{Dicer, Displace, GRID_POINTS, Grid, Part, Piece, Refined, Scratch};
 use crate::{Class, Curves, Domain, Form, Segment, Vertices};
 
 /// A segment up to this many panels long is cut at once, with no further measuring.
-const MOST_PARTS: usize = 8;
+const MOST_PARTS: usize = 16;
+/// Short parts make compact grids, and each costs a row of points more.
+const PART_CELLS: f32 = 19.0;
 /// The split limit: a parameter interval this short is diced, however long it looks.
 const SHORTEST: f64 = 1.0 / (1 << 18) as f64;
 
@@ -125,7 +127,7 @@ impl Dicer {
         for &segment in segments {
             let spine = self.spine(0, segment);
             let [across, along] = self.ribbon_cells(segment, &spine, &Domain::UNIT);
-            let parts = (along / MOST_CELLS).ceil();
+            let parts = (along / PART_CELLS).ceil();
             let bounds = self.spine_bounds(segment, &spine, &Domain::UNIT);
             // Equal parts are equally long on screen only if depth changes little.
             let is_even = parts == 1.0 || !spine.perspective || bounds.max.z < 1.5 * bounds.min.z;
@@ -203,6 +205,10 @@ impl Dicer {
         let (mut grid, _) = Grid::of_panels(panels);
         for key in 0..self.keys.len() {
             let mut sites = scratch.sites(key, panels.iter().map(Panel::points).sum());
+            let Vertices { position, u_tangent, v_tangent, .. } = &mut sites.vertices;
+            for plane in u_tangent.iter_mut().chain(v_tangent).filter(|_| self.wants_tangents) {
+                plane.reserve_exact(position[0].capacity());
+            }
             for panel in panels {
                 let steps = panel.steps();
                 self.evaluate_ribbon(key, panel.element, steps, &mut sites.vertices);

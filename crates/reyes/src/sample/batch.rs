@@ -4,13 +4,14 @@ use fearless_simd::{f32x4, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 use glam::{Vec3, Vec3A, Vec4};
 
-use super::Stretch;
 use super::hit::{Rays, Test};
 use super::lanes::{Lanes, Points, moved, splat};
 use super::record::Recorder;
 use super::screen::Candidate;
+use super::{Paint, Stretch};
+use crate::deferred::{CORNER_WEIGHTS, mark};
 use crate::lists::Entry;
-use crate::shade::{Shading, corners};
+use crate::shade::corners;
 
 /// Few enough to stay in the first cache.
 pub const BATCH: usize = 32;
@@ -46,7 +47,9 @@ pub struct Micropolygon {
     /// Laid out like an [`Entry`]: the first corner's, then how the others' differ from it.
     shades: [[f32; 8]; 4],
     travel: [Vec3; 4],
-    pub vertices: [u16; 4],
+    /// In its grid.
+    pub index: u32,
+    pub alpha: f32,
     pub radius: f32,
     /// Whether its hits go on the lists, and the most light that they let through.
     pub is_listed: bool,
@@ -59,29 +62,35 @@ impl Batch {
     }
 }
 
-/// Colours and opacities are set up only if `shading` is given.
 #[simd]
 pub fn set_up<S: Simd>(
     simd: S,
     batch: &mut Batch,
     stretch: &Stretch,
     candidates: &[Candidate],
-    shading: Option<&Shading>,
+    paint: Paint,
     recorder: &Recorder,
 ) {
     let (&Stretch { grid, poses, test, is_blurred, .. }, stride) = (stretch, recorder.points.stride as u32);
     let below = u32x8::from_fn(simd, |row| row as u32) * (stride * BATCH as u32);
-    let (colors, is_in_solid) = (shading.map_or(&[][..], |shading| &shading.colors), recorder.is_in_solid());
-    let opacities =
-        shading.map(|shading| &shading.opacities).filter(|opacities| is_in_solid || !opacities.is_opaque());
+    let is_in_solid = recorder.is_in_solid();
+    let opacities = match paint {
+        Paint::Shading(shading) if is_in_solid || !shading.opacities.is_opaque() => Some(&shading.opacities),
+        _ => None,
+    };
     let mut count = 0;
     for (slot, candidate) in candidates.iter().enumerate() {
         let micropolygon = &mut batch.micropolygons[slot % BATCH];
         let vertices = grid.micropolygons[candidate.micropolygon as usize];
-        micropolygon.vertices = vertices;
+        micropolygon.index = candidate.micropolygon;
         micropolygon.radius = grid.radii.get(usize::from(vertices[0])).copied().unwrap_or(0.0);
-        let shaded = recorder.shaded(vertices);
-        let colors = if colors.is_empty() { [Vec3A::ZERO; 4] } else { corners(colors, shaded) };
+        let shaded = grid.shaded(vertices);
+        let colors;
+        (colors, micropolygon.alpha) = match paint {
+            Paint::Shading(shading) => (corners(&shading.colors, shaded), 1.0),
+            Paint::Marks { first } => (CORNER_WEIGHTS, mark(first + candidate.micropolygon)),
+            Paint::Nothing => ([Vec3A::ZERO; 4], 0.0),
+        };
         let mut first = Vec4::ZERO;
         for corner in 0..4 {
             let vertex = usize::from(vertices[corner]);

@@ -266,16 +266,18 @@ fn descend<S: Simd>(
             }
             for Touch { vectors: [b, c, d, depth], pair, found, unsure } in &touches[..count] {
                 let (index, leaf) = unpair(*pair);
-                let (cell, micropolygons) = (wave[index].cell as usize, &grid.micropolygons[8 * leaf..]);
-                for lane in lanes(found | unsure).take_while(|&lane| lane < micropolygons.len()) {
+                let (cell, first) = (wave[index].cell as usize, 8 * leaf);
+                for lane in lanes(found | unsure).take_while(|&lane| first + lane < grid.micropolygons.len())
+                {
+                    let micropolygon = (first + lane) as u32;
                     if unsure >> lane & 1 != 0 {
                         let corners = quad_in(&wave[index].sheared(simd, &leaves[leaf], &test), lane);
-                        recorder.record_exactly(cell, &test, corners, micropolygons[lane])?;
+                        recorder.record_exactly(cell, &test, corners, micropolygon)?;
                     } else if depth[lane] + test.bias < recorder.points.depths()[cell] {
                         recorder.record(
                             cell,
                             Hit { depth: depth[lane], weights: [b[lane], c[lane], d[lane]] },
-                            micropolygons[lane],
+                            micropolygon,
                         )?;
                     }
                 }

@@ -228,7 +228,7 @@ fn clamp<S: Simd>(values: Wide<S>, least: f32, most: f32) -> Wide<S> {
 #[simd]
 fn paint<S: Simd>(simd: S, found: &Found, lattice: [&[f32]; 2], points: &mut VisiblePoints) {
     let planes = planes(&mut points.planes, points.plane_size);
-    let (zero, one) = (Wide::splat(simd, 0.0), Wide::splat(simd, 1.0));
+    let one = Wide::splat(simd, 1.0);
     for index in 0..found.count {
         let (hits, cell) = (&found.hits[index % ROWS], found.cells[index % ROWS] as usize);
         let [red, green, blue] = interpolate(simd, lattice, hits);
@@ -237,7 +237,7 @@ fn paint<S: Simd>(simd: S, found: &Found, lattice: [&[f32]; 2], points: &mut Vis
         let (survives, alpha) = (depth.simd_lt(limit), load(simd, planes[ALPHA], cell));
         let old = [load(simd, planes[0], cell), load(simd, planes[1], cell), load(simd, planes[2], cell)];
         limit.min(depth).store_slice(&mut planes[DEPTH][cell..cell + LANES]);
-        alpha.max(survives.select(one, zero)).store_slice(&mut planes[ALPHA][cell..cell + LANES]);
+        survives.select(one, alpha).store_slice(&mut planes[ALPHA][cell..cell + LANES]);
         survives.select(red, old[0]).store_slice(&mut planes[0][cell..cell + LANES]);
         survives.select(green, old[1]).store_slice(&mut planes[1][cell..cell + LANES]);
         survives.select(blue, old[2]).store_slice(&mut planes[2][cell..cell + LANES]);

@@ -24,6 +24,7 @@ use self::flat::Found;
 pub use self::flat::{Flat, strips};
 use self::groups::Groups;
 use self::hit::Test;
+pub use self::hit::blend;
 use self::record::Recorder;
 use self::scan::Scanner;
 use self::screen::Screen;
@@ -42,8 +43,6 @@ pub struct Sampler {
     screen: Screen,
     found: Box<Found>,
     poses: [Vec<Vec3>; 2],
-    /// Empty, unless the question is which vertices the surviving samples would read.
-    read: Vec<bool>,
 }
 
 /// A grid between two neighbouring time keys. A still grid has one such stretch, the whole shutter.
@@ -55,6 +54,18 @@ struct Stretch<'a> {
     times: [f32; 2],
     test: Test,
     is_blurred: bool,
+}
+
+/// What hits are recorded with.
+#[derive(Clone, Copy)]
+pub enum Paint<'a> {
+    /// The question is only whether any sample survives.
+    Nothing,
+    Shading(&'a Shading),
+    /// See [`crate::deferred`]. `first` is the number of the grid's first micropolygon.
+    Marks {
+        first: u32,
+    },
 }
 
 /// The search found that a sample survives, and was asked no more than that.
@@ -91,21 +102,8 @@ impl Sampler {
         flat.find(strip, &self.pattern, points, &mut self.found).then_some(&self.found)
     }
 
-    /// For each vertex of the grid that was last screened, whether a sample that survives would read it.
-    pub fn vertices_read(&mut self, grid: &Busted, points: &mut VisiblePoints, frame: &Frame) -> Vec<bool> {
-        self.read = vec![false; grid.positions[0].len()];
-        self.sample(grid, None, points, frame);
-        std::mem::take(&mut self.read)
-    }
-
-    /// Records the hits of the grid that was last screened. With no `shading`, only tells whether there would be any.
-    pub fn sample(
-        &mut self,
-        grid: &Busted,
-        shading: Option<&Shading>,
-        points: &mut VisiblePoints,
-        frame: &Frame,
-    ) -> bool {
+    /// Records the hits of the grid that was last screened. Tells whether there would be any, if `paint` is nothing.
+    pub fn sample(&mut self, grid: &Busted, paint: Paint, points: &mut VisiblePoints, frame: &Frame) -> bool {
         let motion = &grid.subject.motion;
         let is_blurred = !motion.is_still() || frame.optics.lens_radius > 0.0;
         self.pattern.make_slopes(points.cells, points.stride, frame);
@@ -115,8 +113,7 @@ impl Sampler {
         if let Reach::Swept(_) = grid.reach {
             self.groups.make(&mut self.pattern, points, frame);
         }
-        let mut recorder = Recorder::new(grid, shading, &self.pattern, points, frame);
-        recorder.read = &mut self.read;
+        let mut recorder = Recorder::new(grid, paint, &self.pattern, points, frame);
         let last = motion.times.len() - 1;
         (0..last.max(1)).any(|start| {
             let end = last.min(start + 1);

@@ -7,8 +7,9 @@ use tomales_hider::{Frame, Pattern};
 
 use super::hit::{Hit, Hits, Test, blend};
 use super::lanes::Lanes;
-use super::{Survivor, splat};
+use super::{Paint, Survivor, splat};
 use crate::bust::Busted;
+use crate::deferred::mark;
 use crate::lists::{Entry, Owner};
 use crate::shade::{Shading, corners};
 use crate::visible::{DEPTH, EXTRAS, VisiblePoints};
@@ -16,13 +17,9 @@ use crate::visible::{DEPTH, EXTRAS, VisiblePoints};
 pub struct Recorder<'a> {
     pub points: &'a mut VisiblePoints,
     pub pattern: &'a Pattern,
-    /// If not empty, hits only mark here the vertices that they would read.
-    pub read: &'a mut [bool],
     frame: &'a Frame<'a>,
     grid: &'a Busted,
-    /// Absent while the question is only whether any sample survives.
-    shading: Option<&'a Shading>,
-    smooth: bool,
+    paint: Paint<'a>,
     matte: bool,
     /// Whether a clipping plane or a level of detail may refuse a hit.
     filtered: bool,
@@ -37,7 +34,7 @@ pub struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn new(
         grid: &'a Busted,
-        shading: Option<&'a Shading>,
+        paint: Paint<'a>,
         pattern: &'a Pattern,
         points: &'a mut VisiblePoints,
         frame: &'a Frame<'a>,
@@ -45,9 +42,9 @@ impl<'a> Recorder<'a> {
         let object = &grid.subject.object;
         let (matte, lists_all) = (object.attributes.matte, object.solid.is_some() || frame.wants_midpoint);
         let mut owner = 0.0;
-        if shading.is_some_and(|shading| {
-            object.solid.is_some() || (matte && (lists_all || !shading.opacities.is_opaque()))
-        }) {
+        if let Paint::Shading(shading) = paint
+            && (object.solid.is_some() || (matte && (lists_all || !shading.opacities.is_opaque())))
+        {
             owner = points.lists.admit(Owner {
                 matte,
                 solid: object.solid.clone(),
@@ -58,11 +55,9 @@ impl<'a> Recorder<'a> {
         Self {
             points,
             pattern,
-            read: &mut [],
             frame,
             grid,
-            shading,
-            smooth: object.attributes.smooth,
+            paint,
             matte,
             filtered,
             is_trimmed: grid.trimmed.is_some(),
@@ -73,13 +68,14 @@ impl<'a> Recorder<'a> {
 
     /// Whether the question is only if any sample survives.
     pub fn is_probing(&self) -> bool {
-        self.shading.is_none() && self.read.is_empty()
+        matches!(self.paint, Paint::Nothing)
     }
 
-    /// The grid's shading, if its hits need no care beyond colour and opacity.
-    pub fn plain_shading(&self) -> Option<&'a Shading> {
-        let is_plain = !self.filtered && !self.is_trimmed && !self.frame.wants_midpoint && !self.matte;
-        self.shading.filter(|shading| is_plain && shading.extras.is_empty())
+    /// The paint, if hits need no care beyond colour and opacity, and otherwise nothing.
+    pub fn plain_paint(&self) -> Paint<'a> {
+        let has_extras = matches!(self.paint, Paint::Shading(shading) if !shading.extras.is_empty());
+        let needs_care = self.filtered || self.is_trimmed || self.frame.wants_midpoint || self.matte;
+        if has_extras || needs_care { Paint::Nothing } else { self.paint }
     }
 
     /// Whether the grid is part of a solid, so that any of its hits may turn out not to count.
@@ -93,12 +89,6 @@ impl<'a> Recorder<'a> {
         self.frame.least_light
     }
 
-    /// The vertices whose shading a micropolygon's corners take: its first alone if shading is constant.
-    #[inline(always)]
-    pub fn shaded(&self, vertices: [u16; 4]) -> [u16; 4] {
-        if self.smooth { vertices } else { [vertices[0]; 4] }
-    }
-
     /// Decides and records a hit that the vector test was unsure of.
     #[cold]
     #[inline(never)]
@@ -107,11 +97,11 @@ impl<'a> Recorder<'a> {
         cell: usize,
         test: &Test,
         corners: [[f32; 3]; 4],
-        vertices: [u16; 4],
+        micropolygon: u32,
     ) -> Result<(), Survivor> {
         for hit in test.exact(corners).into_iter().flatten() {
             if hit.depth + test.bias < self.points.depths()[cell] {
-                self.record(cell, hit, vertices)?;
+                self.record(cell, hit, micropolygon)?;
             }
         }
         Ok(())
@@ -119,26 +109,26 @@ impl<'a> Recorder<'a> {
 
     /// Records a hit that is nearer than its sample's limit.
     #[inline(always)]
-    pub fn record(&mut self, cell: usize, hit: Hit, vertices: [u16; 4]) -> Result<(), Survivor> {
-        let outline = self.grid.outline;
+    pub fn record(&mut self, cell: usize, hit: Hit, micropolygon: u32) -> Result<(), Survivor> {
+        let (outline, vertices) = (self.grid.outline, self.grid.micropolygons[micropolygon as usize]);
         if outline != Outline::Whole && splat::offset_squared(hit.weights) > 1.0 {
             return Ok(());
         }
         if (self.filtered || self.is_trimmed) && self.refuses(cell, hit, vertices) {
             return Ok(());
         }
-        if !self.read.is_empty() {
-            vertices[..if self.smooth { 4 } else { 1 }]
-                .iter()
-                .for_each(|&vertex| self.read[usize::from(vertex)] = true);
-            return Ok(());
-        }
-        let shading = self.shading.ok_or(Survivor)?;
-        let shaded = self.shaded(vertices);
+        let (size, shaded) = (self.points.plane_size, self.grid.shaded(vertices));
+        let shading = match self.paint {
+            Paint::Nothing => return Err(Survivor),
+            Paint::Shading(shading) => shading,
+            Paint::Marks { first } => {
+                self.points.paint(cell, hit.weights.into(), mark(first + micropolygon), hit.depth);
+                return Ok(());
+            }
+        };
         let color: Vec3A = blend(corners(&shading.colors, shaded), hit.weights);
         let opacity = blend(shading.opacities.at(shaded), hit.weights);
         let is_opaque = opacity.cmpge(Vec3A::ONE).all();
-        let size = self.points.plane_size;
         if let Outline::Gaussian { depth } = outline {
             if is_opaque && !self.lists_all && !self.matte && !self.grid.subject.surrounds_eye {
                 self.blend_splat(cell, hit, depth, shading, usize::from(vertices[0]));
@@ -150,11 +140,7 @@ impl<'a> Recorder<'a> {
         }
         if is_opaque && !self.lists_all {
             let alpha = if self.matte { 0.0 } else { 1.0 };
-            for (plane, value) in
-                [color.x * alpha, color.y * alpha, color.z * alpha, alpha, hit.depth].into_iter().enumerate()
-            {
-                self.points.planes[plane * size + cell] = value;
-            }
+            self.points.paint(cell, color * alpha, alpha, hit.depth);
             for (extra, values) in shading.extras.iter().enumerate() {
                 self.points.planes[(EXTRAS + extra) * size + cell] =
                     blend::<f32>(corners(values, shaded), hit.weights) * alpha;
@@ -162,7 +148,7 @@ impl<'a> Recorder<'a> {
             return Ok(());
         }
         let lists = &mut self.points.lists;
-        lists.is_used = true;
+        lists.expect(1, self.grid.subject.object.solid.is_some());
         *lists.push(cell) = Entry::new(color, hit.depth, opacity, self.owner);
         if !shading.extras.is_empty() {
             for (extra, values) in

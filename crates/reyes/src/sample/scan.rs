@@ -15,7 +15,7 @@ use super::hit::{Hits, Rays, normalised, quad_in};
 use super::lanes::{Lanes, append_lanes, bits, lanes, load, share_of};
 use super::record::Recorder;
 use super::screen::Candidate;
-use super::{Stretch, Survivor, splat};
+use super::{Paint, Stretch, Survivor, splat};
 use crate::lists::Entry;
 use crate::visible::{ALPHA, DEPTH, VisiblePoints};
 
@@ -85,8 +85,12 @@ impl Scanner {
         candidates: &[Candidate],
         recorder: &mut Recorder,
     ) -> Result<(), Survivor> {
-        let shading = recorder.plain_shading();
-        let is_opaque = shading.map(|shading| shading.opacities.is_opaque() && !recorder.is_in_solid());
+        let paint = recorder.plain_paint();
+        let is_opaque = match paint {
+            Paint::Nothing => None,
+            Paint::Shading(shading) => Some(shading.opacities.is_opaque() && !recorder.is_in_solid()),
+            Paint::Marks { .. } => Some(true),
+        };
         let action = match (is_opaque, stretch.grid.outline == Outline::Whole) {
             (Some(true), true) => Action::Paint,
             (Some(false), true) => Action::List,
@@ -95,7 +99,7 @@ impl Scanner {
         };
         for candidates in candidates.chunks(if recorder.is_probing() { 4 } else { BATCH }) {
             dispatch!(Level::new(), simd => {
-                set_up(simd, &mut self.batch, stretch, candidates, shading, recorder);
+                set_up(simd, &mut self.batch, stretch, candidates, paint, recorder);
                 if stretch.is_blurred { scan::<_, true>(simd, self, stretch, action, recorder) } else { scan::<_, false>(simd, self, stretch, action, recorder) }
             })?;
         }
@@ -244,8 +248,7 @@ fn paint_row<S: Simd>(
 ) {
     let (simd, found) = (hits.depth.simd, hits.found);
     let old = [load(simd, planes[0], cell), load(simd, planes[1], cell), load(simd, planes[2], cell)];
-    let alpha =
-        load(simd, planes[ALPHA], cell).max(found.select(Lanes::splat(simd, 1.0), Lanes::splat(simd, 0.0)));
+    let alpha = found.select(Lanes::splat(simd, micropolygon.alpha), load(simd, planes[ALPHA], cell));
     let depth =
         load(simd, planes[DEPTH], cell).min(found.select(hits.depth, Lanes::splat(simd, f32::INFINITY)));
     depth.store_slice(&mut planes[DEPTH][cell..cell + 8]);
@@ -323,6 +326,7 @@ fn list<S: Simd, const BLUR: bool>(
     recorder: &mut Recorder,
 ) {
     let (least_light, pattern, stretch) = (recorder.least_light(), recorder.pattern, *stretch);
+    let is_in_solid = recorder.is_in_solid();
     let VisiblePoints { planes: floats, plane_size, lists, .. } = recorder.points;
     let mut planes = planes(floats, *plane_size);
     let [light, deepest] = &mut lists.veils;
@@ -344,7 +348,7 @@ fn list<S: Simd, const BLUR: bool>(
             paint_row(&mut planes, cell, &hits, micropolygon);
         }
     }
-    lists.is_used |= count > 0;
+    lists.expect(count, is_in_solid);
     for &hit in &touched.hits[..count] {
         let (index, lane) = (hit as usize / 8 % ROWS, hit as usize % 8);
         let (row, [b, c, d, depth]) = (touched.rows[index], &touched.covers[index]);
@@ -373,7 +377,8 @@ fn veil<S: Simd>(
     let deepest = load(simd, veils[1], cell).max(hits.found.select(hits.depth, nowhere));
     let (is_dark, limit) = (light.simd_lt(least_light), load(simd, planes[DEPTH], cell));
     let closes = is_dark & deepest.simd_lt(limit);
-    let alpha = load(simd, planes[ALPHA], cell).max(closes.select(one, nowhere));
+    let alpha = load(simd, planes[ALPHA], cell);
+    let alpha = alpha + (closes & alpha.simd_eq(0.0)).select(one, one - one);
     is_dark.select(one, light).store_slice(&mut veils[0][cell..cell + 8]);
     is_dark.select(nowhere, deepest).store_slice(&mut veils[1][cell..cell + 8]);
     limit.min(closes.select(deepest, -nowhere)).store_slice(&mut planes[DEPTH][cell..cell + 8]);
@@ -395,7 +400,7 @@ fn record<S: Simd, const BLUR: bool>(
             (&batch.micropolygons[row.slot()], load(simd, recorder.points.depths(), row.cell()));
         let hits = hits_at::<S, BLUR>(micropolygon, touched, index, limit, stretch, recorder.pattern);
         for lane in lanes(bits(hits.found)) {
-            recorder.record(row.cell() + lane, hits.lane(lane), micropolygon.vertices)?;
+            recorder.record(row.cell() + lane, hits.lane(lane), micropolygon.index)?;
         }
     }
     Ok(())
@@ -417,12 +422,7 @@ fn decide<S: Simd, const BLUR: bool>(
     let corners = micropolygon.sheared::<S, BLUR>(&stretch.test, &rays, share);
     lanes(unsure).filter(|lane| !BLUR || (start..end).contains(&pattern.times[cell + lane])).try_for_each(
         |lane| {
-            recorder.record_exactly(
-                cell + lane,
-                &stretch.test,
-                quad_in(&corners, lane),
-                micropolygon.vertices,
-            )
+            recorder.record_exactly(cell + lane, &stretch.test, quad_in(&corners, lane), micropolygon.index)
         },
     )
 }

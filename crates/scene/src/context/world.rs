@@ -40,6 +40,9 @@ pub struct Stage {
     pub deep_expansions: AtomicUsize,
 }
 
+/// What is hidden could have changed white by a sixteenth of an 8-bit step.
+const OPACITY_THRESHOLD: f32 = 1.0 - 1.0 / 4096.0;
+
 impl Context<'_> {
     pub(super) fn begin_world(&mut self, origin: &dyn Origin) -> Outcome {
         require(!self.is_enclosed(), || "an object or a procedural cannot begin a world".into())?;
@@ -155,7 +158,7 @@ impl Context<'_> {
                 .or(options.occlusion_threshold)
                 .unwrap_or(1.0),
             bucket_size: options.bucket_size,
-            opacity_threshold: options.opacity_threshold.unwrap_or(1.0),
+            opacity_threshold: options.opacity_threshold.unwrap_or(OPACITY_THRESHOLD),
             statistics: options.statistics,
             texture_folders: self.texture_folders(&Nowhere),
             texture_memory: options.texture_memory,
