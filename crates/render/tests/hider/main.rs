@@ -3,6 +3,7 @@
 mod blur;
 mod displacement;
 mod furnaces;
+mod layers;
 mod levels;
 mod library;
 mod matrix;

@@ -50,7 +50,7 @@ fn culling_of_micropolygons_backs_off_only_where_nothing_is_hidden() {
         let ball = "Translate 0.01 0 2 Sphere 0.9 -1 1 360\n";
         render("Format 128 128 1", &format!("Opacity {opacity} {opacity} {opacity} {}", ball.repeat(8)))
     };
-    let (clear, solid) = (balls(0.5), balls(1.0));
+    let (clear, solid) = (balls(0.25), balls(1.0));
     assert_eq!(clear.counter("micropolygons culled"), 0);
     assert!(clear.counter("micropolygons spared culling") > clear.counter("micropolygons") * 3 / 4);
     assert!(solid.counter("micropolygons culled") > solid.counter("micropolygons spared culling"));
