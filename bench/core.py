@@ -4,11 +4,27 @@ import colorsys
 import math
 import random
 
-from parts import LIGHTS, TRACED, Lines, Vec, array, camera, flat, ground, knot, look, placed, shape, tint, triangle_knot, vase
+from parts import (
+    LIGHTS,
+    TRACED,
+    Lines,
+    Vec,
+    array,
+    camera,
+    flat,
+    ground,
+    knot,
+    look,
+    placed,
+    shape,
+    tint,
+    triangle_knot,
+    vase,
+)
 
 
 def patches(rng: random.Random) -> Lines:
-    """1,600 quadrics and bicubic meshes under four lights: split, dice, shade, sample."""
+    """1,600 quadrics and bicubic meshes."""
     yield from (camera("patches", (0, 7, -16), (0, 0, -3)), LIGHTS, 'Surface "glossy"', ground(40, -12))
     for i in range(1600):
         yield placed(f"Translate {i % 40 - 19.5} 0 {i // 40 - 10}", tint(rng), shape(rng))
@@ -16,7 +32,7 @@ def patches(rng: random.Random) -> Lines:
 
 
 def terrain(rng: random.Random) -> Lines:
-    """A displaced landscape with a long procedural shader: the shading engine."""
+    """Displacement and a long shader."""
     yield from (camera("terrain", (0, 9, -16), (0, 0, -2)), LIGHTS, 'Surface "strata"')
     yield 'Attribute "displacementbound" "sphere" [0.8] "coordinatesystem" ["world"]'
     yield f'Displacement "rock" "float Km" [0.8] "float freq" [{rng.uniform(0.35, 0.45):.3f}]'
@@ -24,34 +40,43 @@ def terrain(rng: random.Random) -> Lines:
 
 
 def blur(rng: random.Random) -> Lines:
-    """Motion blur and depth of field at 8x8 samples: the stochastic sampler."""
+    """Motion blur and depth of field."""
     lens = "Shutter 0 1\nDepthOfField 2.8 0.6 13"
-    yield from (camera("blur", (0, 5, -14), (0, 0, -2), 8, lens, "960 540"), LIGHTS, 'Surface "glossy"', ground(30, -11))
+    yield from (
+        camera("blur", (0, 5, -14), (0, 0, -2), 8, lens, "960 540"),
+        LIGHTS,
+        'Surface "glossy"',
+        ground(30, -11),
+    )
     for i in range(256):
         move = f"MotionBegin [0 1]\nTranslate 0 0 0\nTranslate {rng.uniform(-0.4, 0.4):.3f} {rng.uniform(0, 0.3):.3f} 0\nMotionEnd"
-        yield placed(f"Translate {(i % 16 - 7.5) * 1.3:.3f} 0 {(i // 16 - 5) * 1.3:.3f}", move, tint(rng), shape(rng))
+        yield placed(
+            f"Translate {(i % 16 - 7.5) * 1.3:.3f} 0 {(i // 16 - 5) * 1.3:.3f}", move, tint(rng), shape(rng)
+        )
     yield "WorldEnd"
 
 
-def hair(rng: random.Random) -> Lines:
-    """100,000 translucent cubic curves on a ball."""
+def hair(rng: random.Random, count: int = 100_000) -> Lines:
+    """100,000 translucent curves."""
     yield from (camera("hair", (0, 0.5, -7.5), (0, -0.1, 0)), LIGHTS)
     yield placed("Color [0.2 0.1 0.04]", 'Surface "matte"', "Sphere 1.3 -1.3 1.3 360")
     yield from ('Surface "strand"', 'Basis "bezier" 3 "bezier" 3')
-    for _ in range(100):
+    for _ in range(count // 1000):
         points = []
         for _ in range(1000):
             y, a = rng.uniform(-1, 1), rng.uniform(0, math.tau)
             x, z = (math.sqrt(1 - y * y) * f(a) for f in (math.cos, math.sin))
             for k in range(4):
                 r, wobble = 1.3 + 0.22 * k, 0.03 * k
-                points.append((r * x + rng.gauss(0, wobble), r * y - 0.04 * k * k, r * z + rng.gauss(0, wobble)))
+                points.append(
+                    (r * x + rng.gauss(0, wobble), r * y - 0.04 * k * k, r * z + rng.gauss(0, wobble))
+                )
         yield f'Curves "cubic" {array([4] * 1000)} "nonperiodic" "P" {flat(points)} "constantwidth" [0.005]'
     yield "WorldEnd"
 
 
 def city(rng: random.Random) -> Lines:
-    """40,000 buildings in random order, seen from low down: occlusion culling."""
+    """40,000 buildings, mostly hidden."""
     yield from (camera("city", (1.5, 7, -14), (8, 3, 20)), LIGHTS, 'Surface "facade"', ground(400, -12))
     faces = "[4 4 4 4 4] [0 1 5 4 1 3 7 5 3 2 6 7 2 0 4 6 4 5 7 6]"
     lots = [(3.0 * i, 3.0 * j) for i in range(-100, 100) for j in range(200)]
@@ -64,7 +89,7 @@ def city(rng: random.Random) -> Lines:
 
 
 def subdiv(rng: random.Random) -> Lines:
-    """Textured Catmull-Clark meshes, in two passes: a shadow map, then the picture."""
+    """Subdivision, a texture and a shadow map."""
     points, _, quads = knot(60, 6, rng)
     knot_mesh = f'SubdivisionMesh "catmull-clark" {array([4] * len(quads))} {flat(quads)} [] [] [] [] "P" {flat(points)}'
     cube = (
@@ -94,16 +119,19 @@ def subdiv(rng: random.Random) -> Lines:
     yield from ('Surface "glossy"', *objects, "WorldEnd", "FrameEnd")
 
 
-def mesh(rng: random.Random) -> Lines:
-    """One mesh of a million triangles, most smaller than a pixel: parsing and small polygons."""
+def mesh(rng: random.Random, count: int = 1_000_000) -> Lines:
+    """A million triangles."""
     yield from (camera("mesh", (0, 7, -8), (0, -0.3, 0)), LIGHTS, 'Surface "glossy"', tint(rng))
-    yield from (triangle_knot(2500, 200, rng), "WorldEnd")
+    yield from (
+        triangle_knot(round(2500 * math.sqrt(count / 1e6)), round(200 * math.sqrt(count / 1e6)), rng),
+        "WorldEnd",
+    )
 
 
-def points(rng: random.Random) -> Lines:
-    """Two million coloured points in a spiral."""
+def points(rng: random.Random, count: int = 2_000_000) -> Lines:
+    """Two million points."""
     yield from (camera("points", (0, 5, -9), (0, -0.4, 0)), 'Surface "constant"')
-    for _ in range(20):
+    for _ in range(count // 100_000):
         cloud, colours = [], []
         for _ in range(100_000):
             r = rng.uniform(0.1, 5)
@@ -115,7 +143,7 @@ def points(rng: random.Random) -> Lines:
 
 
 def layers(rng: random.Random) -> Lines:
-    """Translucent shells many layers deep: visible-point lists."""
+    """Translucent shells."""
     yield from (camera("layers", (0, 0, -12), (0, 0, 0), size="960 540"), LIGHTS, 'Surface "glossy"')
     yield "Opacity [0.15 0.15 0.15]"
     for _ in range(60):
@@ -135,8 +163,10 @@ def traced_objects(rng: random.Random) -> Lines:
 
 
 def whitted(rng: random.Random) -> Lines:
-    """Mirrors five levels deep, with shadow rays at every hit."""
-    yield camera("whitted", (0, 6, -13), (0, 0.5, -1), extra='Option "trace" "int maxdepth" [5]', size="960 540")
+    """Mirrors five deep, with shadow rays."""
+    yield camera(
+        "whitted", (0, 6, -13), (0, 0.5, -1), extra='Option "trace" "int maxdepth" [5]', size="960 540"
+    )
     yield from (TRACED, 'Attribute "trace" "float bias" [0.02] "int maxspeculardepth" [4]')
     yield 'LightSource "ambientlight" 1 "intensity" [0.08]'
     yield 'LightSource "raylight" 2 "float intensity" [0.8] "point from" [-9 14 -9]'
@@ -145,9 +175,13 @@ def whitted(rng: random.Random) -> Lines:
 
 
 def occlusion(rng: random.Random) -> Lines:
-    """64 occlusion rays from every shading point, with no cache."""
+    """64 rays a shading point."""
     yield camera("occlusion", (0, 6, -13), (0, 0.5, -1), size="640 360")
-    yield from (TRACED, 'Attribute "trace" "float bias" [0.02]', 'Attribute "irradiance" "float maxerror" [0]')
+    yield from (
+        TRACED,
+        'Attribute "trace" "float bias" [0.02]',
+        'Attribute "irradiance" "float maxerror" [0]',
+    )
     yield from ('Surface "ao"', *traced_objects(rng), "WorldEnd")
 
 

@@ -22,7 +22,7 @@ def tint(rng: random.Random) -> str:
 
 
 def look(eye: Vec, at: Vec) -> str:
-    dx, dy, dz = (a - e for a, e in zip(at, eye))
+    dx, dy, dz = (a - e for a, e in zip(at, eye, strict=True))
     pitch = math.degrees(math.atan2(dy, math.hypot(dx, dz)))
     yaw = math.degrees(math.atan2(dx, dz))
     return f"Rotate {pitch:.4f} 1 0 0\nRotate {-yaw:.4f} 0 1 0\nTranslate {-eye[0]} {-eye[1]} {-eye[2]}"
@@ -73,13 +73,13 @@ def knot(rings: int, sides: int, rng: random.Random) -> tuple[list[Vec], list[Ve
         a = math.tau * i / rings
         c, ahead = spine(a), spine(a + 1e-4)
         step = math.dist(c, ahead)
-        tx, ty, tz = ((q - p) / step for p, q in zip(c, ahead))
+        tx, ty, tz = ((q - p) / step for p, q in zip(c, ahead, strict=True))
         level = math.hypot(tx, tz)
         side = (tz / level, 0.0, -tx / level)
         up = (ty * side[2], tz * side[0] - tx * side[2], -ty * side[0])
         for j in range(sides):
             b = math.tau * j / sides
-            nx, ny, nz = (math.cos(b) * s + math.sin(b) * u for s, u in zip(side, up))
+            nx, ny, nz = (math.cos(b) * s + math.sin(b) * u for s, u in zip(side, up, strict=True))
             r = 0.5 + 0.04 * math.sin(40 * a + phase) * math.cos(6 * b)
             points.append((c[0] + r * nx, c[1] + r * ny, c[2] + r * nz))
             normals.append((nx, ny, nz))
@@ -99,8 +99,14 @@ def triangle_knot(rings: int, sides: int, rng: random.Random) -> str:
 
 def vase(rng: random.Random) -> str:
     profile = [(rng.uniform(0.15, 0.5), 0.22 * k - 0.2) for k in range(8)]
-    net = [(r * math.cos(math.tau * j / 8), y, r * math.sin(math.tau * j / 8)) for r, y in profile for j in range(8)]
-    return f'Basis "b-spline" 1 "b-spline" 1\nPatchMesh "bicubic" 8 "periodic" 8 "nonperiodic" "P" {flat(net)}'
+    net = [
+        (r * math.cos(math.tau * j / 8), y, r * math.sin(math.tau * j / 8))
+        for r, y in profile
+        for j in range(8)
+    ]
+    return (
+        f'Basis "b-spline" 1 "b-spline" 1\nPatchMesh "bicubic" 8 "periodic" 8 "nonperiodic" "P" {flat(net)}'
+    )
 
 
 def shape(rng: random.Random) -> str:

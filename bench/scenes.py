@@ -7,9 +7,10 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
-import core
 import numpy as np
 import tifffile
+
+import core
 import wide
 from parts import Lines
 
@@ -31,7 +32,10 @@ def describe(name: str) -> str:
 def write_weave(path: Path, size: int) -> None:
     wave = np.sin(np.arange(size, dtype=np.float32) * np.float32(2 * np.pi * 8 / size))
     both = np.outer(wave, wave)
-    channels = [(190 + 60 * share).astype(np.uint8) for share in (both, 0.8 * both, 0.5 * np.broadcast_to(wave, both.shape))]
+    channels = [
+        (190 + 60 * share).astype(np.uint8)
+        for share in (both, 0.8 * both, 0.5 * np.broadcast_to(wave, both.shape))
+    ]
     tifffile.imwrite(path, np.dstack(channels), photometric="rgb")
 
 

@@ -74,12 +74,12 @@ def materials(rng: random.Random) -> Lines:
     yield "WorldEnd"
 
 
-def molecule(rng: random.Random) -> Lines:
+def molecule(rng: random.Random, count: int = 200_000) -> Lines:
     """200,000 separate spheres, as VMD writes them."""
     yield from (camera("molecule", (0, 0, -150), (0, 0, 0), 2, size="1024 1024"), LIGHTS)
     yield 'Surface "glossy"'
     colours = [tint(rng) for _ in range(4)]
-    for _ in range(500):
+    for _ in range(count // 400):
         at = [rng.gauss(0, 1) for _ in range(3)]
         radius = 36 * rng.random() ** 0.2 / math.hypot(*at)
         at = [radius * c for c in at]
@@ -94,7 +94,11 @@ def molecule(rng: random.Random) -> Lines:
 def textures(rng: random.Random) -> Lines:
     """An 8192x8192 picture made into a texture, and seen from near and far."""
     yield 'MakeTexture "mural.tif" "mural.tex" "periodic" "periodic" "box" 1 1'
-    yield from (over_field("textures"), LIGHTS, 'Surface "glossy" "string map" ["mural.tex"] "float repeat" [3]')
+    yield from (
+        over_field("textures"),
+        LIGHTS,
+        'Surface "glossy" "string map" ["mural.tex"] "float repeat" [3]',
+    )
     yield from (*field(rng), "WorldEnd")
 
 
@@ -105,14 +109,22 @@ def trimmed(rng: random.Random) -> Lines:
     circles = [(0.5, 0.5, 0.48, 1)] + [(u, v, 0.1, -1) for u in (0.33, 0.67) for v in (0.33, 0.67)]
     weights = [math.sqrt(0.5) if k % 2 else 1.0 for k in range(9)]
     us = [w * (u + r * x) for u, _, r, _ in circles for (x, _), w in zip(square, weights, strict=True)]
-    vs = [w * (v + r * y * way) for _, v, r, way in circles for (_, y), w in zip(square, weights, strict=True)]
+    vs = [
+        w * (v + r * y * way) for _, v, r, way in circles for (_, y), w in zip(square, weights, strict=True)
+    ]
     knots = array([0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 4] * 5)
     head = f"{array([1] * 5)} {array([3] * 5)} {knots} {array([0] * 5)} {array([4] * 5)} {array([9] * 5)}"
     yield f"TrimCurve {head} {array(us)} {array(vs)} {array(weights * 5)}"
     way = "6 4 [0 0 0 0 0.33 0.67 1 1 1 1] 0 1"
     for i in range(400):
-        net = [(0.24 * a - 0.6, 0.2 + 0.15 * b + rng.uniform(0, 0.3), 0.2 * b) for b in range(6) for a in range(6)]
-        yield placed(f"Translate {i % 20 - 9.5} 0 {i // 20 - 8}", tint(rng), f'NuPatch {way} {way} "P" {flat(net)}')
+        net = [
+            (0.24 * a - 0.6, 0.2 + 0.15 * b + rng.uniform(0, 0.3), 0.2 * b)
+            for b in range(6)
+            for a in range(6)
+        ]
+        yield placed(
+            f"Translate {i % 20 - 9.5} 0 {i // 20 - 8}", tint(rng), f'NuPatch {way} {way} "P" {flat(net)}'
+        )
     yield "WorldEnd"
 
 
@@ -122,15 +134,24 @@ def solids(rng: random.Random) -> Lines:
     for i in range(400):
         balls = [((0.0, 0.0, 0.0), 0.48)]
         balls += [((rng.uniform(-0.4, 0.4), rng.uniform(0, 0.4), -0.25), 0.28) for _ in range(2)]
-        spheres = [placed(f"Translate {array(at)[1:-1]}", tint(rng), f"Sphere {r} {-r} {r} 360") for at, r in balls]
+        spheres = [
+            placed(f"Translate {array(at)[1:-1]}", tint(rng), f"Sphere {r} {-r} {r} 360") for at, r in balls
+        ]
         leaves = [f'SolidBegin "primitive"\n{sphere}\nSolidEnd' for sphere in spheres]
-        yield placed(f"Translate {i % 20 - 9.5} 0.5 {i // 20 - 8}", 'SolidBegin "difference"', *leaves, "SolidEnd")
+        yield placed(
+            f"Translate {i % 20 - 9.5} 0.5 {i // 20 - 8}", 'SolidBegin "difference"', *leaves, "SolidEnd"
+        )
     yield "WorldEnd"
 
 
 def blobbies(rng: random.Random) -> Lines:
     """One blobby of 300 ellipsoids."""
-    yield from (camera("blobbies", (0, 0, -14), (0, 0, 0), size="640 360"), LIGHTS, 'Surface "glossy"', tint(rng))
+    yield from (
+        camera("blobbies", (0, 0, -14), (0, 0, 0), size="640 360"),
+        LIGHTS,
+        'Surface "glossy"',
+        tint(rng),
+    )
     code = [word for i in range(300) for word in (1001, 16 * i)] + [0, 300, *range(300)]
     matrices: list[float] = []
     for _ in range(300):
@@ -169,5 +190,19 @@ def frames(rng: random.Random) -> Lines:
 
 
 SCENES = (
-    thumbnail, poster, samples1, samples16, fine, coarse, lights, materials, molecule, textures, trimmed, solids, blobbies, deforming, frames,
+    thumbnail,
+    poster,
+    samples1,
+    samples16,
+    fine,
+    coarse,
+    lights,
+    materials,
+    molecule,
+    textures,
+    trimmed,
+    solids,
+    blobbies,
+    deforming,
+    frames,
 )
