@@ -1,5 +1,5 @@
 /* A height for a bump map: round dents, one to each cell of space. */
-surface hammered(float size = 0.17)
+surface hammered(float size = 0.14)
 {
     point p = transform("object", P) / size;
     float nearest = 1, i, j, k;

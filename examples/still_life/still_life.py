@@ -70,7 +70,7 @@ def describe(ri: tomales.Ri) -> None:
     ri.PixelSamples(8, 6)
     ri.Integrator("path", "paths", {"int maxdepth": 12})
     ri.Option("searchpath", shader=f"{HERE}:{HERE.parent}")
-    ri.Imager("film", exposure=1.6)
+    ri.Imager("film", exposure=1.9)
     ri.Projection("perspective", fov=17.5)
     ri.DepthOfField(1, 0.16, 14)
     ri.Translate(0, 0, 15)
@@ -95,7 +95,8 @@ def describe(ri: tomales.Ri) -> None:
         ri.PatchMesh("bilinear", 2, "nonperiodic", 5, "nonperiodic", P=table)
         ri.Pattern("linen", "linen")
         ri.Bxdf("diffuse", "linen", {"reference color reflectance": "linen"})
-        cloth(ri)
+        with ri.AttributeBlock():
+            cloth(ri)
 
         with at(-1.55, 0, 0.7):
             ri.Pattern("hammered", "dents")
@@ -125,8 +126,8 @@ def describe(ri: tomales.Ri) -> None:
                 ri.Scale(1.15, 1.15, 1.15)
                 ri.Bxdf("plastic", "pear", {"reference color reflectance": "skin", "float alpha": 0.25})
                 lathe(ri, PEAR, lumps=0.05)
-                ri.Bxdf("diffuse", "stalk", {"color reflectance": (0.22, 0.12, 0.04)})
-                stalk = [0, 1, 0, 0, 1.1, 0, 0.02, 1.2, 0, 0.1, 1.28, 0]
+                ri.Bxdf("diffuse", "stalk", {"color reflectance": (0.16, 0.085, 0.03)})
+                stalk = [0, 0.95, 0, 0, 1.1, 0, 0.02, 1.2, 0, 0.1, 1.28, 0]
                 ri.Curves("cubic", [4], "nonperiodic", P=stalk, width=[0.03, 0.04])
 
         # A bunch of grapes: each is tried at random in a cone, and kept if it touches no other.
