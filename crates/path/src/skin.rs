@@ -1,11 +1,13 @@
 //! An object's material, made ready for its hits, and what it comes to at one of them.
 
+use std::sync::Arc;
+
 use glam::{Vec3, Vec3A};
 use tomales_scene::Object;
 use tomales_scene::physical::{Bxdf, Distribution, Input, LUMINANCE, Part, Pattern, Scattering, Slot};
 
 use crate::bxdf::{Model, Values};
-use crate::light::Emitter;
+use crate::light::{Emitter, Rig};
 use crate::paint::{Feed, Mixer, Paint, Spot, variable};
 use crate::stage::Stage;
 
@@ -21,6 +23,7 @@ pub struct Skin<'s> {
     emission: Option<Paint>,
     pub emits_from_back: bool,
     pub emitter: Option<&'s Emitter>,
+    pub rig: Option<Arc<Rig>>,
     /// With its scale.
     pub bump: Option<(Paint, f32)>,
     pub normal_map: Option<Paint>,
@@ -159,6 +162,7 @@ impl<'s> Skin<'s> {
             paints,
             emission,
             emitter: object.attributes.emission.as_ref().and_then(|_| stage.lights.emitter(object)),
+            rig: stage.rigs.of(object, stage.frame, &stage.pictures),
             bump,
             normal_map,
             is_simple: is_unbent && !reads_st && feeds.is_empty(),

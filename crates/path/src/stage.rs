@@ -5,7 +5,7 @@ use tomales_hider::Frame;
 use tomales_scene::physical::{Bitmap, Input, Pattern};
 use tomales_trace::{Few, World};
 
-use crate::light::Lights;
+use crate::light::{Lights, Rigs};
 use crate::paint::Pictures;
 use crate::skin::may_be_masked;
 
@@ -16,7 +16,9 @@ pub struct Stage<'a> {
     pub world: &'a World<'a>,
     pub few: Option<Few<'a>>,
     pub pictures: Pictures<'a>,
+    /// Those that shine on every object, and all others.
     pub lights: Lights,
+    pub rigs: Rigs,
     /// The most times that a path scatters.
     pub max_depth: u16,
     /// Whether a shadow ray that hits something may yet get through.
@@ -45,7 +47,8 @@ impl<'a> Stage<'a> {
             frame,
             world,
             few: Few::new(world),
-            lights: Lights::new(frame, &pictures),
+            lights: Lights::new(&scene.objects, &scene.lighting.everywhere, frame, &pictures),
+            rigs: Rigs::default(),
             pictures,
             max_depth: scene.tracing.max_depth.unwrap_or(DEFAULT_DEPTH) as u16,
             has_masks: scene.objects.iter().any(may_be_masked),

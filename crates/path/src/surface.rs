@@ -34,6 +34,8 @@ pub struct Wardrobe<'s> {
     skins: Vec<Option<(usize, Rc<Skin<'s>>)>>,
     /// By the addresses of an object's material and of the surface shader, and by whether it is lit.
     materials: HashMap<(usize, usize, bool), Rc<Material>>,
+    /// Whether any skin so far has lights of its own.
+    pub has_met_rigs: bool,
 }
 
 struct OnPolygon<'a>(&'a Hit<'a>, &'a Skin<'a>);
@@ -69,7 +71,7 @@ impl Skin<'_> {
 
 impl<'s> Wardrobe<'s> {
     pub fn new(stage: &'s Stage<'s>) -> Self {
-        Self { stage, skins: vec![None; KEPT_SKINS], materials: HashMap::new() }
+        Self { stage, skins: vec![None; KEPT_SKINS], materials: HashMap::new(), has_met_rigs: false }
     }
 
     #[inline(always)]
@@ -85,6 +87,7 @@ impl<'s> Wardrobe<'s> {
     #[cold]
     fn dress(&mut self, place: usize, object: &Object) -> Rc<Skin<'s>> {
         let skin = Rc::new(Skin::new(object, self.stage));
+        self.has_met_rigs |= skin.rig.is_some();
         self.skins[place] = Some((std::ptr::from_ref(object).addr(), skin.clone()));
         skin
     }

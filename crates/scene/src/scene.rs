@@ -8,9 +8,9 @@ use tomales_film::FilmSpec;
 use tomales_image::MapRequest;
 use tomales_shading::{Imager, Linker};
 
-use crate::physical::{Integrator, Light};
+use crate::physical::Integrator;
 use crate::ri::Flow;
-use crate::{Camera, Object, Tracing};
+use crate::{Camera, Lighting, Object, Tracing};
 
 /// All that was said between `WorldBegin` and `WorldEnd`, with the options in force.
 #[derive(Clone)]
@@ -45,8 +45,7 @@ pub struct Scene {
     /// False if no object is a procedural or has `Attribute "lod"`.
     pub may_have_levels: bool,
     pub integrator: Integrator,
-    /// Those of `Light` and, under the path hider, the equals of the light shaders.
-    pub lights: Vec<Light>,
+    pub lighting: Lighting,
 }
 
 /// Does the work that a stream of requests asks for, in the order of the stream.

@@ -40,6 +40,20 @@ impl Instance {
         self.values.iter().find(|(index, _)| &*parameters[*index].name == name).map(|(_, value)| value)
     }
 
+    /// The first number that was set for a parameter.
+    pub fn float(&self, name: &str) -> Option<f32> {
+        self.given_numbers(name).first().copied()
+    }
+
+    /// The first three.
+    pub fn triple(&self, name: &str) -> Option<Vec3> {
+        self.given_numbers(name).first_chunk().copied().map(Vec3::from_array)
+    }
+
+    fn given_numbers(&self, name: &str) -> &[f32] {
+        if let Some(Value::Numbers(numbers)) = self.get(name) { numbers } else { &[] }
+    }
+
     /// Point-like values are in shader space. The diagnostic (a warning for an unknown name, an error
     /// for a wrong type or length) has no location: the caller adds it and reports it.
     pub fn set(&mut self, name: &str, value: Value) -> Result<(), Diagnostic> {

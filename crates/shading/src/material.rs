@@ -92,6 +92,11 @@ impl Material {
         self.instances.iter().flatten()
     }
 
+    /// The lights that are on.
+    pub fn lights(&self) -> &[Arc<Instance>] {
+        &self.recipe.look.lights
+    }
+
     /// A material for the same batches, with only this surface and these lights.
     pub fn with_shaders(&self, surface: Arc<Instance>, lights: Vec<Arc<Instance>>) -> Self {
         let Look { variables, attributes, spaces, .. } = self.recipe.look.clone();

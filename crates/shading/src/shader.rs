@@ -91,9 +91,9 @@ impl Shader {
         self.sources.name(self.code.span.file)
     }
 
-    /// Whether it is built in.
-    pub fn is_standard(&self) -> bool {
-        self.file().starts_with("<standard ")
+    /// Its name, if it is one of the standard shaders.
+    pub fn standard_name(&self) -> Option<&str> {
+        self.file().starts_with("<standard ").then(|| self.name())
     }
 
     pub fn parameters(&self) -> &[Parameter] {

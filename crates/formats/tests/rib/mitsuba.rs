@@ -101,7 +101,9 @@ fn names_defaults_and_includes_become_numbers() {
     assert_near(constant(&scene, 1, Slot::Ior), [1.333 / 1.000277; 3]);
     let bxdf = |index: usize| &scene.objects[index].attributes.bxdf.as_ref().unwrap().0;
     assert!(bxdf(0).two_sided && !bxdf(2).two_sided && bxdf(2).scattering == Scattering::Plastic);
-    let Light::Environment { radiance, .. } = scene.lights[0] else { panic!("not an environment") };
+    let Light::Environment { radiance, .. } = scene.lighting.everywhere[0] else {
+        panic!("not an environment")
+    };
     assert!(radiance.abs_diff_eq(Vec3::new(1.205, 0.948, 0.909), 0.01), "{radiance}");
 }
 

@@ -3,6 +3,7 @@
 mod area;
 mod emitter;
 mod point;
+mod rig;
 mod sky;
 #[cfg(test)]
 mod tests;
@@ -24,6 +25,7 @@ use tomales_shading::{Look, Material, Workspace};
 use self::area::{Aim, SeenSpheres, SeenTriangles, Sphere, Triangle};
 pub use self::emitter::Emitter;
 use self::point::Beam;
+pub use self::rig::{Rig, Rigs};
 use self::sky::{Panorama, Sky};
 use self::tree::{Outline, Tree};
 use crate::lanes::{Floats, LANES, Mask, NEARLY_ONE, Triples, each, splat};
@@ -119,28 +121,25 @@ fn source_of(light: &Light, frame: &Frame, pictures: &Pictures) -> Option<(Sourc
 }
 
 impl Lights {
-    pub fn new(frame: &Frame, pictures: &Pictures) -> Self {
+    /// Those of `objects` that emit, and `lights`.
+    pub fn new(objects: &[Object], lights: &[Light], frame: &Frame, pictures: &Pictures) -> Self {
         let emitter = |object: &Object| {
             let emission = &object.attributes.emission.as_ref()?.0;
             Some((std::ptr::from_ref(object).addr(), Emitter::new(object, emission, frame)))
         };
         let (mut near, mut far, mut emitters) = (Vec::new(), Vec::new(), HashMap::new());
-        for (address, (mut emitter, sources)) in
-            frame.scene.objects.par_iter().filter_map(emitter).collect::<Vec<_>>()
-        {
+        for (address, (mut emitter, sources)) in objects.par_iter().filter_map(emitter).collect::<Vec<_>>() {
             emitter.first = near.len() as u32;
             near.extend(sources);
             emitters.insert(address, emitter);
         }
-        for (source, outline) in
-            frame.scene.lights.iter().filter_map(|light| source_of(light, frame, pictures))
-        {
+        for (source, outline) in lights.iter().filter_map(|light| source_of(light, frame, pictures)) {
             match outline {
                 Some(outline) => near.push((source, outline)),
                 None => far.push(source),
             }
         }
-        Self { places: emitters.len() + frame.scene.lights.len(), emitters, ..Self::of(near, far) }
+        Self { places: emitters.len() + lights.len(), emitters, ..Self::of(near, far) }
     }
 
     fn of(near: Vec<(Source, Outline)>, far: Vec<Source>) -> Self {

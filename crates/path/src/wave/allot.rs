@@ -69,6 +69,11 @@ pub fn allot(bounce: &Bounce, is_learning: bool, vertices: &[Vertex], turns: &mu
     }
 }
 
+#[inline(always)]
+fn greatest_chance(path: &Path) -> f32 {
+    if path.depth > DEEP { 0.95 } else { 1.0 }
+}
+
 /// Without a guide, a path is as likely to go on as it is bright.
 #[inline(always)]
 fn plain_turn(vertex: u32, path: &Path, finish: &Finish) -> Turn {
@@ -83,7 +88,7 @@ fn plain_turn(vertex: u32, path: &Path, finish: &Finish) -> Turn {
         guided: 0.0,
         sensitivity: path.sensitivity,
         light_chance: 1.0,
-        scatter_chance: chance.min(if path.depth > DEEP { 0.95 } else { 1.0 }),
+        scatter_chance: chance.min(greatest_chance(path)),
     }
 }
 
@@ -101,7 +106,6 @@ impl Turn {
         self.copies = (wanted + 0.5).max(1.0) as u16;
         let stake = stake / f32::from(self.copies);
         self.light_chance = (LIGHT_BOOST * stake * cell.direct).clamp(LEAST_CHANCE, 1.0);
-        self.scatter_chance =
-            (stake * cell.scattered).max(LEAST_CHANCE).min(if path.depth > DEEP { 0.95 } else { 1.0 });
+        self.scatter_chance = (stake * cell.scattered).max(LEAST_CHANCE).min(greatest_chance(path));
     }
 }

@@ -48,11 +48,11 @@ pub struct Ledger {
 }
 
 impl Ledger {
-    pub fn open(&mut self, samples: usize, is_learning: bool) {
+    pub fn open(&mut self, samples: usize) {
         self.outcomes.clear();
         self.outcomes.resize(samples, Outcome { depth: f32::INFINITY, ..Outcome::default() });
         self.records.clear();
-        self.is_learning = is_learning;
+        self.is_learning = false;
     }
 
     #[inline]

@@ -26,8 +26,10 @@ use tomales_trace::{Arrival, Caster, Contact, Query, Ray, Tally};
 pub use self::camera::{Aperture, Seed};
 pub use self::ledger::Outcome;
 use self::ledger::{Account, Ledger};
+use self::scatter::{Group, Task};
 use crate::bxdf::Model;
 use crate::guide::{Guide, Lesson};
+use crate::light::Rig;
 use crate::skin::{Finish, Skin};
 use crate::sobol::Key;
 use crate::stage::Stage;
@@ -112,6 +114,10 @@ impl Bounce<'_> {
     #[inline(always)]
     fn contact(&self, vertex: &Vertex) -> &Contact {
         &self.contacts[vertex.arrival as usize]
+    }
+
+    fn rig(&self, vertex: &Vertex) -> Option<&Rig> {
+        self.skins[vertex.arrival as usize].0.rig.as_deref()
     }
 
     #[inline(always)]
@@ -230,14 +236,15 @@ impl<'s> Wave<'s> {
 
     /// One outcome for each seed.
     pub fn follow(&mut self, seeds: &[Seed], aperture: &Aperture) -> &[Outcome] {
-        self.harvest.ledger.open(seeds.len(), false);
+        self.harvest.ledger.open(seeds.len());
         dispatch!(self.level, simd => self.run(simd, seeds, aperture));
         &self.harvest.ledger.outcomes
     }
 
     /// Follows pilot paths, and appends what they found.
     pub fn explore(&mut self, seeds: &[Seed], lessons: &mut Vec<Lesson>) {
-        self.harvest.ledger.open(seeds.len(), true);
+        self.harvest.ledger.open(seeds.len());
+        self.harvest.ledger.is_learning = true;
         dispatch!(self.level, simd => self.run(simd, seeds, &Aperture::Square));
         self.harvest.ledger.settle(lessons);
     }
@@ -248,7 +255,14 @@ impl<'s> Wave<'s> {
         while !self.harvest.next.items.is_empty() {
             std::mem::swap(&mut self.current, &mut self.harvest.next);
             self.harvest.next.clear();
-            search(simd, self.stage, &self.caster, &self.current.queries, false, &mut self.arrivals);
+            search(
+                simd,
+                self.stage,
+                &self.caster,
+                &self.current.queries,
+                Wanted::Nearest,
+                &mut self.arrivals,
+            );
             self.arrive(simd);
             let Self { stage, guide, current, arrivals, contacts, skins, surfaces, harvest, turns, .. } =
                 self;
@@ -257,7 +271,16 @@ impl<'s> Wave<'s> {
                 if let Some(model) = model.take() {
                     allot::allot(&bounce, harvest.ledger.is_learning, vertices, turns);
                     for turns in turns.chunks(crate::lanes::LANES) {
-                        scatter::scatter(simd, &bounce, model, vertices, turns, harvest);
+                        scatter::scatter(
+                            simd,
+                            &bounce,
+                            Group { model, vertices, turns },
+                            Task::Scatter,
+                            harvest,
+                        );
+                    }
+                    if self.wardrobe.has_met_rigs {
+                        scatter::light_by_rigs(simd, &bounce, Group { model, vertices, turns }, harvest);
                     }
                     vertices.clear();
                 }
@@ -269,7 +292,7 @@ impl<'s> Wave<'s> {
     #[simd]
     fn cast_shadows<S: Simd>(&mut self, simd: S) {
         let Harvest { next, shadows: Rays { queries, items }, ledger, .. } = &mut self.harvest;
-        search(simd, self.stage, &self.caster, queries, true, &mut self.arrivals);
+        search(simd, self.stage, &self.caster, queries, Wanted::Any, &mut self.arrivals);
         for Arrival { ray, hit } in &self.arrivals {
             let is_masked = self.stage.has_masks && self.wardrobe.skin(hit.object).is_masked;
             items[*ray as usize].errand = is_masked.then_some(Errand::Pass);
@@ -303,17 +326,25 @@ impl<'s> Wave<'s> {
     }
 }
 
-/// Makes `arrivals` the nearest hits of `queries`, or with `is_any`, any hits of them.
+/// Which hit of each ray.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Wanted {
+    Nearest,
+    Any,
+}
+
+/// Makes `arrivals` the hits of `queries`.
 #[inline(always)]
 fn search<'s, S: Simd>(
     simd: S,
     stage: &Stage<'s>,
     caster: &Caster<'s>,
     queries: &[Query],
-    is_any: bool,
+    wanted: Wanted,
     arrivals: &mut Vec<Arrival<'s>>,
 ) {
     arrivals.clear();
+    let is_any = wanted == Wanted::Any;
     match &stage.few {
         Some(few) => few.search(simd, caster, queries, is_any, arrivals),
         None if is_any => {

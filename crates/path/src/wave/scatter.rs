@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use fearless_simd_macros::simd;
-use glam::Vec3A;
+use glam::{Vec3, Vec3A};
 use tomales_shading::{RayKind, Workspace};
 use tomales_trace::{Cone, Contact, Query, Ray};
 
@@ -72,15 +72,47 @@ fn candidates(model: Model, lights: &Lights) -> usize {
     if (model.microfacets.is_some() || lights.has_any_outside_tree()) && lights.places() > 1 { 4 } else { 1 }
 }
 
+/// Turns of vertices that have one model.
+#[derive(Clone, Copy)]
+pub struct Group<'a> {
+    pub model: Model,
+    pub vertices: &'a [Vertex],
+    pub turns: &'a [Turn],
+}
+
+/// What a packet is made for.
+#[derive(Clone, Copy)]
+pub enum Task<'a> {
+    /// A scattered ray, and a sample of the world's lights.
+    Scatter,
+    /// A sample of the lights that only these surfaces have, or of their even sky.
+    OwnBeams(&'a Lights),
+    OwnSky(Vec3),
+}
+
+/// Adds the light of their own rigs to the turns that have one. All beams come before all skies, so that
+/// a sample's sum has the same order however its turns fall into packets.
+#[cold]
+#[inline(never)]
+pub fn light_by_rigs<S: Simd>(simd: S, bounce: &Bounce, group: Group, harvest: &mut Harvest) {
+    let rig = |turn: &Turn| bounce.rig(&group.vertices[turn.vertex as usize]);
+    let lit = group.turns.iter().filter(|turn| rig(turn).is_some());
+    let turns: Vec<Turn> = lit.map(|&turn| Turn { light_chance: 1.0, ..turn }).collect();
+    let runs = turns.chunk_by(|a, b| rig(a).map(std::ptr::from_ref) == rig(b).map(std::ptr::from_ref));
+    let packets = runs.flat_map(|run| run.chunks(LANES)).filter_map(|turns| Some((rig(&turns[0])?, turns)));
+    for (rig, turns) in packets.clone().filter(|(rig, _)| rig.beams.len() > 0 && !group.model.is_specular()) {
+        scatter(simd, bounce, Group { turns, ..group }, Task::OwnBeams(&rig.beams), harvest);
+    }
+    for (rig, turns) in packets.filter(|(rig, _)| rig.ambient != Vec3::ZERO) {
+        scatter(simd, bounce, Group { turns, ..group }, Task::OwnSky(rig.ambient), harvest);
+    }
+}
+
+/// The group has 1 to 16 turns.
 #[simd]
-pub fn scatter<S: Simd>(
-    simd: S,
-    bounce: &Bounce,
-    model: Model,
-    vertices: &[Vertex],
-    turns: &[Turn],
-    harvest: &mut Harvest,
-) {
+pub fn scatter<S: Simd>(simd: S, bounce: &Bounce, group: Group, task: Task, harvest: &mut Harvest) {
+    let Group { model, vertices, turns } = group;
+    let lights = if let Task::OwnBeams(lights) = task { lights } else { &bounce.stage.lights };
     let lane = |turn| Lane::new(turn, vertices, bounce);
     let mut lanes = [lane(&turns[0]); LANES];
     lanes.iter_mut().zip(turns).for_each(|(slot, turn)| *slot = lane(turn));
@@ -107,7 +139,7 @@ pub fn scatter<S: Simd>(
         guided: gather(simd, &lanes, |lane| lane.turn.guided),
         light_chance: gather(simd, &lanes, |lane| lane.turn.light_chance),
         scatter_chance: gather(simd, &lanes, |lane| lane.turn.scatter_chance),
-        candidates: candidates(model, &bounce.stage.lights),
+        candidates: candidates(model, lights),
         keys: [
             Bits::load_array(simd, column(&lanes, |lane| lane.turn.key.seed)),
             Bits::load_array(simd, column(&lanes, |lane| lane.turn.key.index)),
@@ -115,9 +147,13 @@ pub fn scatter<S: Simd>(
         ],
     };
     let mut entries = column(&lanes, |lane| [lane.path.account.entry; 2]);
-    packet.send_rays(simd, bounce.guide, &mut entries, harvest);
-    if !model.is_specular() && bounce.stage.lights.len() > 0 {
-        packet.sample_lights(simd, &bounce.stage.lights, &entries, harvest);
+    match task {
+        Task::Scatter => packet.send_rays(simd, bounce.guide, &mut entries, harvest),
+        Task::OwnBeams(_) => {}
+        Task::OwnSky(radiance) => return packet.sample_own_sky(simd, radiance, harvest),
+    }
+    if !model.is_specular() && lights.len() > 0 {
+        packet.sample_lights(simd, lights, &entries, harvest);
     }
 }
 
@@ -219,6 +255,36 @@ impl<S: Simd> Packet<'_, S> {
                 errand: Some(fetch.map_or(Errand::Scatter, Errand::Fetch)),
             };
             harvest.shadows.push(lane.query(directions.get(index), far, RayKind::Transmission), shadow);
+        }
+    }
+
+    /// Sends a shadow ray the way that each surface scatters, which brings the sky if it leaves the scene.
+    #[simd]
+    fn sample_own_sky(&self, simd: S, radiance: Vec3, harvest: &mut Harvest) {
+        let [seeds, indices, pair] = self.keys;
+        let sample =
+            self.bxdfs.sample(sobol::point(seeds, indices, pair), sobol::noise(seeds, indices, pair));
+        let (direction, mut weight) = (self.frames.outward(sample.incoming), sample.weight);
+        if !self.bxdfs.model.is_specular() {
+            let Response { value, density } = self.respond(direction);
+            weight =
+                Triples::select(sample.is_specular, weight, (value / density).only(density.simd_gt(0.0)));
+        }
+        let light = self.throughput * weight * Triples::splat(simd, radiance);
+        for index in each(self.is_live & light.largest().simd_gt(0.0) & direction.dot(direction).simd_gt(0.5))
+        {
+            let lane = &self.lanes[index];
+            let shadow = Shadow {
+                light: light.lane(index).into(),
+                account: lane.path.account,
+                key: lane.turn.key,
+                densities: [1.0, 0.0],
+                guided: (0, 0.0),
+                errand: Some(Errand::Scatter),
+            };
+            harvest
+                .shadows
+                .push(lane.query(direction.lane(index).into(), f32::INFINITY, RayKind::Transmission), shadow);
         }
     }
 

@@ -1,4 +1,4 @@
-//! The Reyes and raytrace hiders, tested through whole scenes whose right image follows from mathematics.
+//! The hiders, tested through whole scenes whose right image follows from mathematics.
 
 mod blur;
 mod displacement;
@@ -6,6 +6,7 @@ mod furnaces;
 mod layers;
 mod levels;
 mod library;
+mod lighting;
 mod matrix;
 mod models;
 mod occlusion;

@@ -66,7 +66,7 @@ impl Context<'_> {
         })?;
         let to_camera = self.to_camera().as_mat4();
         let light = self.take(kind, parameters, origin, |given| light(kind, to_camera, given))?;
-        self.lights.list.push(light.clone());
+        self.lights.push(light.clone());
         if self.tracing().hider == Some(Hider::Path) { Ok(()) } else { self.add_stand_in_light(&light) }
     }
 

@@ -45,7 +45,7 @@ use tomales_shading::Library;
 use self::archives::Nesting;
 use self::blocks::Block;
 use self::conditions::Branch;
-use self::equals::Lights;
+use self::equals::Equals;
 pub use self::generators::{Call, Conventions, Generator, Loader};
 use self::materials::RecentMaterial;
 use self::motion::MotionBlock;
@@ -56,6 +56,7 @@ use self::recording::Recorder;
 use self::state::{Names, State};
 use self::world::World;
 use crate::declaration::Declarations;
+use crate::physical::Light;
 use crate::ri::{Flow, Origin, Reader, Request, Sink, Source};
 use crate::solid::SolidBuilder;
 use crate::{Object, Overrides, Target};
@@ -94,7 +95,9 @@ pub struct Context<'a> {
     recent_material: Option<RecentMaterial>,
     objects: Vec<Object>,
     may_have_levels: bool,
-    lights: Lights,
+    /// Those of the `Light` requests.
+    lights: Vec<Light>,
+    equals: Equals,
 }
 
 /// What a context shares with the contexts of its procedurals.
@@ -208,7 +211,8 @@ impl<'a> Context<'a> {
             recent_material: None,
             objects: Vec::new(),
             may_have_levels: false,
-            lights: Lights::default(),
+            lights: Vec::new(),
+            equals: Equals::default(),
         }
     }
 }

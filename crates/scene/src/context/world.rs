@@ -127,7 +127,7 @@ impl Context<'_> {
     }
 
     fn scene(&mut self) -> Result<Scene, Diagnostic> {
-        let lights = self.take_lights()?;
+        let lighting = self.take_lighting()?;
         let stage = self.stage()?.clone();
         let film = self.film(&stage)?;
         for (name, transform) in self.names.spaces.iter() {
@@ -164,7 +164,7 @@ impl Context<'_> {
             texture_memory: options.texture_memory,
             linker: stage.linker.clone(),
             integrator,
-            lights,
+            lighting,
             may_have_levels: std::mem::take(&mut self.may_have_levels),
             objects: std::mem::take(&mut self.objects),
         })
