@@ -3,9 +3,10 @@
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ffi::{CString, c_void};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use glam::Vec3;
+use tomales_diagnostics::lock;
 use tomales_geometry::Counts;
 use tomales_render::{Diagnostic, Severity};
 use tomales_scene::ri::{self, Request, RequestKind};
@@ -263,7 +264,7 @@ unsafe extern "C" fn RiDeclare(name: Token, declaration: Token) -> Token {
         }
     }
     let name = CString::new(unsafe { name.bytes() }).unwrap_or_default();
-    let mut tokens = TOKENS.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut tokens = lock(&TOKENS);
     tokens.insert(name.clone());
     Token(tokens.get(&name).map_or(std::ptr::null(), |kept| kept.as_ptr()))
 }

@@ -4,8 +4,9 @@ use std::ffi::{OsString, c_short, c_void};
 use std::fs::File;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, mpsc};
 
+use tomales_diagnostics::lock;
 use tomales_formats::{Encoding, RibWriter};
 use tomales_render::{Cancel, Diagnostic, Log, Observer, Overrides, Renderer, Settings};
 
@@ -19,7 +20,7 @@ static OPEN: Mutex<Vec<SharedStream>> = Mutex::new(Vec::new());
 static ALLOW_EXEC: AtomicBool = AtomicBool::new(false);
 
 fn open_streams() -> MutexGuard<'static, Vec<SharedStream>> {
-    OPEN.lock().unwrap_or_else(PoisonError::into_inner)
+    lock(&OPEN)
 }
 
 #[unsafe(no_mangle)]

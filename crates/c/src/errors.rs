@@ -2,9 +2,10 @@
 
 use std::ffi::CString;
 use std::io::Write;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicI32, Ordering};
-use std::sync::{Mutex, PoisonError};
 
+use tomales_diagnostics::lock;
 use tomales_render::{Diagnostic, Severity};
 use tomales_scene::ri::RequestKind;
 
@@ -75,14 +76,14 @@ impl Fault {
         }
         // A diagnostic shows no control characters, and so no zero.
         let message = CString::new(diagnostic.to_string()).unwrap_or_default();
-        let handler = *HANDLER.lock().unwrap_or_else(PoisonError::into_inner);
+        let handler = *lock(&HANDLER);
         unsafe { handler(code, severity, Token(message.as_ptr())) }
     }
 }
 
 #[unsafe(no_mangle)]
 extern "C" fn RiErrorHandler(handler: Option<Handler>) {
-    *HANDLER.lock().unwrap_or_else(PoisonError::into_inner) = handler.unwrap_or(RiErrorIgnore);
+    *lock(&HANDLER) = handler.unwrap_or(RiErrorIgnore);
 }
 
 #[unsafe(no_mangle)]

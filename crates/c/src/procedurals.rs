@@ -7,9 +7,10 @@ use std::collections::HashMap;
 use std::ffi::{CString, c_void};
 use std::path::Path;
 use std::sync::atomic::{AtomicPtr, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use libloading::Library;
+use tomales_diagnostics::lock;
 use tomales_render::{Diagnostic, Log};
 use tomales_scene::ri::{Request, RequestKind};
 use tomales_scene::{Call, Conventions, Generator};
@@ -35,10 +36,6 @@ const STANDARD: [(Subdivide, &str, usize); 3] = [
 ];
 
 static FOREIGN_CODE: Mutex<()> = Mutex::new(());
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 struct Callback {
     data: AtomicPtr<c_void>,

@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::io::Write;
 use std::sync::mpsc::Receiver;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
+use tomales_diagnostics::lock;
 use tomales_formats::RibWriter;
 use tomales_geometry::Counts;
 use tomales_render::{Diagnostic, Session, Severity};
@@ -59,7 +60,7 @@ pub fn with_stream<T>(work: impl FnOnce(&mut Stream) -> Result<T, Fault>) -> Opt
         Fault(Code::NotStarted, Diagnostic::error("an Ri call came outside RiBegin and RiEnd")).raise();
         return None;
     };
-    let mut stream = shared.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut stream = lock(&shared);
     let result = work(&mut stream).map_err(|fault| stream.faults.push(fault)).ok();
     // A reply is made on a render thread, and its faults go to the render's log.
     if !matches!(stream.output, Output::Reply(_)) {

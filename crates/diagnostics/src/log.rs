@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use crate::{Diagnostic, Severity};
+use crate::{Diagnostic, Severity, lock};
 
 /// A shared list of diagnostics. Repeats of a message are counted, not repeated.
 #[derive(Clone, Default)]
@@ -44,7 +44,7 @@ impl Log {
     }
 
     pub fn report(&self, diagnostic: Diagnostic) {
-        let entries = &mut *self.lock();
+        let entries = &mut *lock(&self.entries);
         let known = entries.by_message.get(&diagnostic.message).copied();
         if diagnostic.severity == Severity::Error {
             entries.errors += 1;
@@ -63,7 +63,7 @@ impl Log {
 
     /// Each distinct message in order of arrival, with the number of times that it was reported.
     pub fn entries(&self) -> Vec<(Diagnostic, usize)> {
-        self.lock().counted.clone()
+        lock(&self.entries).counted.clone()
     }
 
     pub fn has_errors(&self) -> bool {
@@ -72,16 +72,12 @@ impl Log {
 
     /// How many errors have been reported, with their repeats.
     pub fn error_count(&self) -> usize {
-        self.lock().errors
+        lock(&self.entries).errors
     }
 
     pub fn latest_error(&self) -> Option<Diagnostic> {
-        let entries = self.lock();
+        let entries = lock(&self.entries);
         entries.latest_error.map(|index| entries.counted[index].0.clone())
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Entries> {
-        self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -13,6 +13,7 @@
 //!
 //! *Scene space* is the camera space that the scene was read in. Shaders always run in it.
 
+mod cast;
 mod choose;
 mod draft;
 mod governor;
@@ -22,6 +23,7 @@ mod palette;
 mod pixels;
 mod raster;
 mod record;
+mod samples;
 mod shade;
 mod stage;
 mod survey;

@@ -8,7 +8,8 @@ use tomales_shading::{Imager, Messages, Pixels as Row, Plane, Workspace};
 use crate::lens::Lens;
 use crate::model::{Elements, PACK};
 use crate::palette::Palette;
-use crate::pixels::{Pixels, Samples};
+use crate::pixels::Pixels;
+use crate::samples::Samples;
 use crate::stage::Stage;
 use crate::tile::{ACROSS, HEIGHT, Tile, WIDTH};
 
@@ -67,7 +68,7 @@ impl Shader<'_> {
                     self.paint_levels(tile, batch);
                     continue;
                 }
-                let pixels = Pixels::new(self.stage, self.lens, look, tile, batch, samples);
+                let pixels = Pixels::new(self, look, tile, batch, samples);
                 let [red, green, blue] = look.material.shade(&pixels, &Messages::default(), workspace).color;
                 // An imager needs the pixels in rows, and before they are developed.
                 for (plane, values) in planes.chunks_mut(PIXELS).zip([red, green, blue, Plane::Uniform(1.0)])
@@ -158,14 +159,9 @@ impl Shader<'_> {
         for ((row, y), bytes) in tile.pixels.rows().enumerate().zip(tile.colors.chunks_mut(WIDTH)) {
             let [red, green, blue, alpha] =
                 [&mut *red, green, blue, alpha].map(|plane| &mut plane[row * WIDTH..][..width]);
-            let mut opacity = [[0.0; WIDTH]; 3];
-            let mut opacity = opacity.each_mut().map(|plane| &mut plane[..width]);
-            opacity.iter_mut().for_each(|plane| plane.copy_from_slice(alpha));
             let start = [tile.pixels.left as usize, y as usize];
-            imager.run(
-                Row { start, spacing: self.lens.spacing, color: [red, green, blue], opacity, alpha },
-                workspace,
-            );
+            imager
+                .run(Row { start, spacing: self.lens.spacing, color: [red, green, blue], alpha }, workspace);
             self.palette.develop(
                 [Plane::Varying(red), Plane::Varying(green), Plane::Varying(blue)],
                 &mut bytes[..width],

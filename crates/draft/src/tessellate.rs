@@ -6,6 +6,7 @@ use glam::{Affine3A, Vec3A};
 use tomales_geometry::dice::{Blend, Displacement, Grid, Refined, Ruler, Scratch};
 use tomales_geometry::{Form, Shape};
 use tomales_hider::{Displacer, Frame, Points, Subject, follow_given_normals};
+use tomales_math::planes::vectors;
 use tomales_scene::{Content, Object};
 use tomales_shading::{Batch, Filled, Workspace, stride};
 
@@ -145,9 +146,7 @@ impl<'a> Tessellator<'a> {
             }
             return;
         }
-        let [x, y, z] = &grid.sites.vertices.normal;
-        let mut normals: Vec<Vec3A> =
-            (0..grid.sites.len()).map(|at| Vec3A::new(x[at], y[at], z[at])).collect();
+        let mut normals: Vec<Vec3A> = vectors(&grid.sites.vertices.normal).map(Vec3A::from).collect();
         Blend::extend(&grid.blends, &mut normals);
         let is_kept = kept_vertices(grid, subject);
         let is_ribbon = matches!(subject.dicer.shape().form, Form::Curves(_));

@@ -137,8 +137,9 @@ impl Mesh {
             (own_counts, counts) = counts.split_at(loops.map_or(1, |loops| loops[polygon] as usize));
             let length: u32 = own_counts.iter().sum();
             points.clear();
-            points
-                .extend(self.indices[first as usize..][..length as usize].iter().map(|&i| self.position(i)));
+            points.extend(
+                self.indices[first as usize..][..length as usize].iter().map(|&vertex| self.position(vertex)),
+            );
             cutter.cut(&points, own_counts, |corners| {
                 pieces.push(Piece { polygon: polygon as u32, corners: corners.map(|corner| first + corner) });
             });

@@ -1,7 +1,6 @@
 //! What a hider is told while it runs, and what it tells afterwards.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tomales_diagnostics::Log;
@@ -29,9 +28,4 @@ pub struct Statistics {
     pub stages: Vec<(&'static str, Duration)>,
     /// Advice on the scene.
     pub notes: Vec<String>,
-}
-
-/// No lock of a hider guards anything that a panic could leave half changed.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

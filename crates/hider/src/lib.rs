@@ -15,7 +15,7 @@ mod points;
 mod subject;
 
 pub use aligned::Aligned;
-pub use control::{Control, Statistics, lock};
+pub use control::{Control, Statistics};
 pub use displace::{Displacements, Displacer, Probed};
 pub use explanation::{Explanation, heat};
 pub use frame::{Frame, Optics};
@@ -24,3 +24,4 @@ pub use motion::{Motion, Phase};
 pub use pattern::Pattern;
 pub use points::{Points, follow_given_normals, given_normals_at};
 pub use subject::{Subject, bound_object, expand, is_opaque, is_two_sided, label};
+pub use tomales_diagnostics::lock;

@@ -16,6 +16,11 @@ impl Bounds {
         points.into_iter().fold(Self::EMPTY, Self::including)
     }
 
+    /// From the RenderMan Interface's `xmin xmax ymin ymax zmin zmax`, in which either end may come first.
+    pub fn of_ranges([left, right, bottom, top, near, far]: [f32; 6]) -> Self {
+        Self::of([Vec3::new(left, bottom, near), Vec3::new(right, top, far)])
+    }
+
     /// The box around double-precision points, wide enough to hold them after rounding.
     pub fn of_precise(points: impl IntoIterator<Item = DVec3>) -> Self {
         let rounded = Self::of(points.into_iter().map(|point| point.as_vec3()));
@@ -67,6 +72,11 @@ impl Bounds {
         })
     }
 
+    /// The corners' images under an affine or projective transform.
+    pub fn corners_under(&self, transform: &DMat4) -> [DVec3; 8] {
+        self.corners().map(|corner| transform.project_point3(corner.as_dvec3()))
+    }
+
     /// The box around this one's image under an affine or projective transform.
     pub fn transformed(&self, transform: &DMat4) -> Self {
         if self.is_empty() {
@@ -82,6 +92,6 @@ impl Bounds {
             }
             return Self::of_precise(ends);
         }
-        Self::of_precise(self.corners().map(|corner| transform.project_point3(corner.as_dvec3())))
+        Self::of_precise(self.corners_under(transform))
     }
 }

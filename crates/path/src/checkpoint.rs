@@ -10,7 +10,6 @@ use tomales_math::hash;
 
 use crate::Error;
 use crate::passes::Progress;
-use crate::sobol::Sequences;
 use crate::stage::Stage;
 use crate::wave::{Aperture, Seed, Wave};
 
@@ -47,12 +46,8 @@ impl<'a> Checkpoint<'a> {
         layout.extend(filter.width.map(f32::to_bits).into_iter().chain(film.resolution));
         layout.extend([window.left, window.top, window.right, window.bottom].map(i32::cast_unsigned));
 
-        let (mut stream, keys) = (hash::Stream::new(0), Sequences::new(0, WITNESSES, false).keys([0, 0]));
-        let seed = |index| Seed {
-            pixel: film.resolution.map(|side| stream.below(side as usize) as u32),
-            key: keys(index),
-        };
-        let (seeds, mut wave): (Vec<Seed>, _) = ((0..WITNESSES).map(seed).collect(), Wave::new(stage, None));
+        let seeds = Seed::scattered(WITNESSES, film.resolution, 0, &mut hash::Stream::new(0));
+        let mut wave = Wave::new(stage, None);
         let outcomes = wave.follow(&seeds, &Aperture::Square).iter();
         let fingerprint = outcomes
             .map(|outcome| [outcome.color.dot([1.0, 2.0, 4.0].into()), outcome.depth.recip()])

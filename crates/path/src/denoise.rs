@@ -8,6 +8,7 @@ use std::path::PathBuf;
 use libloading::Library;
 
 use crate::Error;
+use crate::plate::{ALBEDO, NORMAL};
 
 /// Names the library's file, if it is in none of the usual places.
 const VARIABLE: &str = "TOMALES_OIDN";
@@ -84,7 +85,7 @@ impl Denoiser {
         let interleave = |first: usize| {
             (0..pixels).flat_map(|pixel| [0, 1, 2].map(|at| planes[first + at][pixel])).collect()
         };
-        let mut images: [Vec<f32>; 4] = [0, 4, 7, 0].map(interleave);
+        let mut images: [Vec<f32>; 4] = [0, ALBEDO, NORMAL, 0].map(interleave);
         let mut message = std::ptr::null();
         // SAFETY: each image holds `pixels` triples and outlives the filter. The library takes null
         // handles as errors, and its message stays valid until the device's next call.

@@ -2,16 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-use tomales_diagnostics::{Diagnostic, Log};
-use tomales_film::{Film, Tile};
-use tomales_hider::{Control, Frame, Statistics, lock};
+use tomales_diagnostics::{Diagnostic, lock};
+use tomales_film::Film;
+use tomales_hider::{Control, Frame, Statistics};
 use tomales_math::Rect;
 use tomales_scene::Scene;
 use tomales_trace::World;
 
+use crate::channels::Channels;
 use crate::checkpoint::Checkpoint;
 use crate::denoise::Denoiser;
 use crate::passes::{self, Passes, Progress};
+use crate::pilot::Learnt;
 use crate::plate::{Footprint, Plate};
 use crate::sobol::Sequences;
 use crate::stage::Stage;
@@ -36,138 +38,155 @@ pub fn render(
     control: &Control,
     options: &Options,
 ) -> Result<Option<Statistics>, Error> {
-    let start = Instant::now();
+    let job = Job::new(scene, film, control, options);
     let denoiser = options.denoise.then(Denoiser::load).transpose()?;
-    let extras = extra_planes(scene, control.log);
     let frame = Frame::new(scene, film, control.log);
     let world = World::new(&frame, control.memory);
     let stage = Stage::new(&world);
 
-    // A denoiser wants pixels whose noise is independent, so then the filter is sampled.
-    let (filter, [width, height]) = (main_filter(&scene.film), scene.film.resolution);
-    let footprint = Footprint::new((!options.denoise).then_some(filter));
-    let crop = film.spec().crop;
-    let tiles = passes::tiles(
-        crop.padded(footprint.reach[0], footprint.reach[1])
-            .intersection(&Rect::sized(width as i32, height as i32)),
-    );
-    let plate = Plate::new(crop, options.denoise || extras.iter().any(Option::is_some));
-    let mut progress = Progress { plate, samples: vec![0; tiles.len()] };
-    let checkpoint =
-        options.checkpoint.as_deref().map(|path| Checkpoint::new(path, &stage, &progress, options.denoise));
-    if let Some(checkpoint) = &checkpoint {
-        checkpoint.load(&mut progress)?;
-        checkpoint.save(&progress)?;
-    }
+    let mut passes = job.passes(&stage);
+    let plate = Plate::new(film.spec().crop, options.denoise || job.channels.need_features());
+    let mut progress = Progress { plate, samples: vec![0; passes.tiles.len()] };
+    let checkpoint = job.resume(&stage, &mut progress)?;
 
-    let is_open_ended = options.time_limit.is_some() && !scene.integrator.has_given_samples;
-    let [planned, samples] = if is_open_ended { OPEN_ENDED } else { [scene.integrator.samples; 2] };
-    let least = |progress: &Progress| progress.samples.iter().copied().min().unwrap_or(0);
-    let share_of_time =
-        |since: Instant| options.time_limit.map_or(0.0, |limit| since.elapsed().div_duration_f32(limit));
-    let (learning, paths) = (Instant::now(), f64::from(width) * f64::from(height) * f64::from(planned));
-    let must_stop = || control.is_cancelled() || share_of_time(learning) > PILOT_TIME;
-    let wants_guide = scene.integrator.guiding && least(&progress) < samples;
-    let learnt = wants_guide.then(|| pilot::learn(&stage, paths, &must_stop)).flatten();
-    let mut statistics = Statistics::default();
-    statistics.stages.push(("learn the guide", learning.elapsed() * rayon::current_num_threads() as u32));
-
-    let passes = Passes {
-        stage: &stage,
-        guide: learnt.as_ref().map(|learnt| &learnt.0),
-        sequences: Sequences::new(scene.film.seed, planned, !options.denoise),
-        aperture: if options.denoise { Aperture::of(filter) } else { Aperture::Square },
-        footprint,
-        tiles,
-        tally: Default::default(),
-    };
-    let (rendering, mut saved) = (Instant::now(), Instant::now());
-    let save = |progress: &Progress| {
-        let failure = checkpoint.as_ref().and_then(|checkpoint| checkpoint.save(progress).err());
-        failure.into_iter().for_each(|error| control.log.report(Diagnostic::error(error.to_string())));
-    };
-    loop {
-        let done = least(&progress);
-        let must_stop = || control.is_cancelled() || (done > 0 && share_of_time(start) >= 1.0);
-        if done >= samples || must_stop() {
-            break;
-        }
-        if let Some(preview) = film.preview().filter(|_| done > 0) {
-            deliver(&preview, &progress.plate, &progress.plate.develop(), &extras)?;
-        }
-        let (goal, count, step) = (
-            passes::next_goal(done).min(samples),
-            passes.tiles.len(),
-            TILES_A_THREAD * rayon::current_num_threads(),
-        );
-        for first in (0..count).step_by(step).take_while(|_| !must_stop()) {
-            let share = (done as f32 + (goal - done) as f32 * first as f32 / count as f32) / samples as f32;
-            (control.progress)(share.max(share_of_time(start)).min(1.0));
-            passes.advance(&mut progress, first..count.min(first + step), goal, &must_stop);
-            if saved.elapsed() > SAVE_EVERY {
-                save(&progress);
-                saved = Instant::now();
-            }
-        }
-    }
-    save(&progress);
-    let (tally, busy) = (*lock(&passes.tally), rendering.elapsed() * rayon::current_num_threads() as u32);
-    if least(&progress) == 0 {
+    let (learnt, learning) = busy_time(|| job.learn(&stage, &progress));
+    passes.guide = learnt.as_ref().map(|learnt| &learnt.guide);
+    let (refined, rendering) = busy_time(|| job.refine(&passes, &mut progress, checkpoint.as_ref()));
+    refined?;
+    if progress.least_samples() == 0 {
         return Ok(None);
     }
+    job.finish(&progress.plate, denoiser)?;
 
-    let mut planes = progress.plate.develop();
-    if let Some(Err(error)) = denoiser.map(|denoiser| denoiser.run(&mut planes, crop.width())) {
-        control.log.report(Diagnostic::error(error.to_string()));
-    }
-    deliver(film, &progress.plate, &planes, &extras)?;
-    (control.progress)(1.0);
-    statistics.notes = frame.displacements.report(control.log);
+    let tally = *lock(&passes.tally);
+    let mut statistics =
+        Statistics { notes: frame.displacements.report(control.log), ..Statistics::default() };
+    statistics.stages.push(("learn the guide", learning));
     world.report(&tally, &mut statistics);
-    statistics.stages.push(("scatter and filter", busy.saturating_sub(tally.time())));
+    statistics.stages.push(("scatter and filter", rendering.saturating_sub(tally.time())));
     statistics.counters.extend([
-        ("samples a pixel", least(&progress).into()),
+        ("samples a pixel", progress.least_samples().into()),
         ("lights", stage.lights.len() as u64),
-        ("pilot paths", learnt.as_ref().map_or(0, |learnt| learnt.1 as u64)),
-        ("cells of the guide", learnt.as_ref().map_or(0, |learnt| learnt.0.cells.len() as u64)),
+        ("pilot paths", learnt.as_ref().map_or(0, |learnt| learnt.paths as u64)),
+        ("cells of the guide", learnt.as_ref().map_or(0, |learnt| learnt.guide.cells.len() as u64)),
     ]);
     Ok(Some(statistics))
 }
 
-/// For each extra float of the film, the developed plane that holds it.
-fn extra_planes(scene: &Scene, log: &Log) -> Vec<Option<usize>> {
-    let planes = |output: &tomales_shading::Output| {
-        let first = match (&*output.name, output.element.components()) {
-            ("albedo", 3) => Some(4),
-            ("N", 3) => Some(7),
-            (name, _) => {
-                let warning =
-                    Diagnostic::warning(format!("the path hider has no output `{name}`, so it is black"));
-                log.report(warning.with_note("it has `color albedo` and `N`"));
-                None
-            }
-        };
-        (0..output.element.components()).map(move |component| first.map(|first| first + component))
-    };
-    scene.linker.outputs().iter().flat_map(planes).collect()
+/// The result of some work, and its time as if all threads had been busy with it.
+fn busy_time<T>(work: impl FnOnce() -> T) -> (T, Duration) {
+    let start = Instant::now();
+    (work(), start.elapsed() * rayon::current_num_threads() as u32)
 }
 
-fn deliver(
-    film: &Film,
-    plate: &Plate,
-    developed: &[Vec<f32>],
-    extras: &[Option<usize>],
-) -> Result<(), Error> {
-    const ROWS: usize = 64;
-    let (window, black) =
-        (plate.window, vec![0.0; if extras.contains(&None) { plate.depths.len() } else { 0 }]);
-    let extras = extras.iter().map(|plane| plane.map_or(&black, |plane| &developed[plane]));
-    let planes: Vec<&Vec<f32>> = developed[..4].iter().chain([&plate.depths]).chain(extras).collect();
-    for top in window.rows().step_by(ROWS) {
-        let planes: Vec<&[f32]> =
-            planes.iter().map(|plane| &plane[(top - window.top) as usize * window.width()..]).collect();
-        let pixels = Rect { top, bottom: window.bottom.min(top + ROWS as i32), ..window };
-        film.add(&Tile { pixels, stride: window.width(), planes: &planes })?;
+/// What is asked of one frame.
+struct Job<'a> {
+    scene: &'a Scene,
+    film: &'a Film,
+    control: &'a Control<'a>,
+    options: &'a Options,
+    channels: Channels,
+    start: Instant,
+    /// The samples a pixel that sequences and the guide are laid out for, and the most that are taken.
+    planned_samples: u32,
+    most_samples: u32,
+}
+
+impl<'a> Job<'a> {
+    fn new(scene: &'a Scene, film: &'a Film, control: &'a Control, options: &'a Options) -> Self {
+        let is_open_ended = options.time_limit.is_some() && !scene.integrator.has_given_samples;
+        let [planned_samples, most_samples] =
+            if is_open_ended { OPEN_ENDED } else { [scene.integrator.samples; 2] };
+        let (start, channels) = (Instant::now(), Channels::new(scene, control.log));
+        Self { scene, film, control, options, channels, start, planned_samples, most_samples }
     }
-    Ok(())
+
+    /// Without a guide so far. A denoiser wants pixels whose noise is independent, so then the filter is sampled.
+    fn passes<'s>(&self, stage: &'s Stage) -> Passes<'s> {
+        let (spec, samples) = (&self.scene.film, self.planned_samples);
+        let (filter, [width, height]) = (main_filter(spec), spec.resolution);
+        let (sequences, aperture, footprint) = if self.options.denoise {
+            (Sequences::separate(spec.seed, samples), Aperture::of(filter), Footprint::new(None))
+        } else {
+            (Sequences::shared(spec.seed, samples), Aperture::Square, Footprint::new(Some(filter)))
+        };
+        let window = self.film.spec().crop.padded(footprint.reach[0], footprint.reach[1]);
+        let tiles = passes::tiles(window.intersection(&Rect::sized(width as i32, height as i32)));
+        Passes { stage, guide: None, sequences, aperture, footprint, tiles, tally: Default::default() }
+    }
+
+    /// Saves at once too, so that a file that cannot be written is found before the work is done.
+    fn resume(&self, stage: &Stage, progress: &mut Progress) -> Result<Option<Checkpoint<'a>>, Error> {
+        let Some(path) = &self.options.checkpoint else { return Ok(None) };
+        let checkpoint = Checkpoint::new(path, stage, progress, self.options.denoise);
+        checkpoint.load(progress)?;
+        checkpoint.save(progress)?;
+        Ok(Some(checkpoint))
+    }
+
+    fn learn(&self, stage: &Stage, progress: &Progress) -> Option<Learnt> {
+        let (start, [width, height]) = (Instant::now(), self.scene.film.resolution.map(f64::from));
+        let must_stop = || self.control.is_cancelled() || self.share_of_time(start) > PILOT_TIME;
+        let wants_guide = self.scene.integrator.guiding && progress.least_samples() < self.most_samples;
+        wants_guide
+            .then(|| pilot::learn(stage, width * height * f64::from(self.planned_samples), &must_stop))?
+    }
+
+    /// Makes one pass after another, until there are samples enough or it must stop.
+    fn refine(
+        &self,
+        passes: &Passes,
+        progress: &mut Progress,
+        checkpoint: Option<&Checkpoint>,
+    ) -> Result<(), Error> {
+        let save =
+            |progress: &Progress| checkpoint.map_or((), |checkpoint| self.settle(checkpoint.save(progress)));
+        let (count, step) = (passes.tiles.len(), TILES_A_THREAD * rayon::current_num_threads());
+        let mut saved = Instant::now();
+        loop {
+            let done = progress.least_samples();
+            let must_stop =
+                || self.control.is_cancelled() || (done > 0 && self.share_of_time(self.start) >= 1.0);
+            if done >= self.most_samples || must_stop() {
+                save(progress);
+                return Ok(());
+            }
+            if let Some(preview) = self.film.preview().filter(|_| done > 0) {
+                self.channels.deliver(&preview, &progress.plate, &progress.plate.develop())?;
+            }
+            let goal = passes::next_goal(done).min(self.most_samples);
+            for first in (0..count).step_by(step).take_while(|_| !must_stop()) {
+                let samples = done as f32 + (goal - done) as f32 * first as f32 / count as f32;
+                let share = (samples / self.most_samples as f32).max(self.share_of_time(self.start));
+                (self.control.progress)(share.min(1.0));
+                passes.advance(progress, first..count.min(first + step), goal, &must_stop);
+                if saved.elapsed() > SAVE_EVERY {
+                    save(progress);
+                    saved = Instant::now();
+                }
+            }
+        }
+    }
+
+    fn finish(&self, plate: &Plate, denoiser: Option<Denoiser>) -> Result<(), Error> {
+        let mut planes = plate.develop();
+        if let Some(denoiser) = denoiser {
+            self.settle(denoiser.run(&mut planes, plate.window.width()));
+        }
+        self.channels.deliver(self.film, plate, &planes)?;
+        (self.control.progress)(1.0);
+        Ok(())
+    }
+
+    /// Of the time limit; 0 without one.
+    fn share_of_time(&self, since: Instant) -> f32 {
+        self.options.time_limit.map_or(0.0, |limit| since.elapsed().div_duration_f32(limit))
+    }
+
+    /// Reports a failure that the picture can outlive.
+    fn settle(&self, outcome: Result<(), Error>) {
+        if let Err(error) = outcome {
+            self.control.log.report(Diagnostic::error(error.to_string()));
+        }
+    }
 }

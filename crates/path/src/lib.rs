@@ -7,6 +7,7 @@
 //! ```
 
 mod bxdf;
+mod channels;
 mod checkpoint;
 #[cfg(test)]
 mod chi_square;
@@ -19,6 +20,7 @@ mod paint;
 mod passes;
 mod pilot;
 mod plate;
+mod sheet;
 mod skin;
 mod sobol;
 mod stage;

@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
-use tomales_diagnostics::{Diagnostic, Log};
+use tomales_diagnostics::{Diagnostic, Log, lock};
 use tomales_geometry::{Type, packed};
-use tomales_hider::{label, lock};
+use tomales_hider::label;
 use tomales_image::{Raster, Wrap};
 use tomales_scene::Object;
 use tomales_scene::physical::{Bitmap, Input, Part, Pattern};

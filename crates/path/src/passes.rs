@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
-use tomales_hider::lock;
+use tomales_diagnostics::lock;
 use tomales_math::Rect;
 use tomales_trace::Tally;
 
@@ -23,6 +23,13 @@ pub struct Progress {
     pub plate: Plate,
     /// The samples that each pixel of each tile has had.
     pub samples: Vec<u32>,
+}
+
+impl Progress {
+    /// What every pixel has had.
+    pub fn least_samples(&self) -> u32 {
+        self.samples.iter().copied().min().unwrap_or(0)
+    }
 }
 
 pub struct Passes<'a> {

@@ -4,7 +4,6 @@ use rayon::prelude::*;
 use tomales_math::hash;
 
 use crate::guide::{Guide, Lesson, Student};
-use crate::sobol::Sequences;
 use crate::stage::Stage;
 use crate::wave::{Seed, Wave};
 
@@ -23,8 +22,14 @@ fn budget(paths: f64) -> usize {
     (0.25 * paths).min(400.0 * paths.sqrt()).min(8e6) as usize
 }
 
-/// A guide and the count of its pilot paths; `None` if the frame is too small or too easy to gain by one.
-pub fn learn(stage: &Stage, paths: f64, must_stop: &(dyn Fn() -> bool + Sync)) -> Option<(Guide, usize)> {
+pub struct Learnt {
+    pub guide: Guide,
+    /// The pilot paths that it took.
+    pub paths: usize,
+}
+
+/// `None` if the frame is too small or too easy to gain by one.
+pub fn learn(stage: &Stage, paths: f64, must_stop: &(dyn Fn() -> bool + Sync)) -> Option<Learnt> {
     if budget(paths) < 2 * TRIAL {
         return None;
     }
@@ -40,18 +45,13 @@ pub fn learn(stage: &Stage, paths: f64, must_stop: &(dyn Fn() -> bool + Sync)) -
         done += round;
         round = (round + round / 10).next_multiple_of(JOB).min(LARGEST_ROUND);
     }
-    (done >= TRIAL).then_some((student.guide, done))
+    (done >= TRIAL).then_some(Learnt { guide: student.guide, paths: done })
 }
 
 fn explore(stage: &Stage, wave: &mut Wave, job: usize) -> Vec<Lesson> {
     let film = &stage.frame.scene.film;
     let mut stream = hash::Stream::new(hash::combine(!film.seed, job as u32));
-    let keys = Sequences::new(stream.bits(), JOB as u32, false).keys([0, 0]);
-    let seed = |index| Seed {
-        pixel: film.resolution.map(|side| stream.below(side as usize) as u32),
-        key: keys(index),
-    };
-    let seeds: Vec<Seed> = (0..JOB as u32).map(seed).collect();
+    let seeds = Seed::scattered(JOB as u32, film.resolution, stream.bits(), &mut stream);
     let mut lessons = Vec::new();
     seeds.chunks(Wave::SIZE).for_each(|seeds| wave.explore(seeds, &mut lessons));
     lessons

@@ -13,6 +13,9 @@ const PLACES: usize = 16;
 /// The sums of a pixel: its weight, colour and alpha; and then, if kept, its albedo and normal.
 const PLAIN: usize = 5;
 const FEATURED: usize = 11;
+/// Where the three planes of each start in a developed picture, after those of colour and alpha.
+pub const ALBEDO: usize = 4;
+pub const NORMAL: usize = 7;
 
 /// The weights of a sample in the pixels around its own.
 pub struct Footprint {

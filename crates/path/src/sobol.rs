@@ -44,13 +44,14 @@ pub struct Sequences {
 }
 
 impl Sequences {
-    pub fn new(seed: u32, samples: u32, shared: bool) -> Self {
+    /// Each pixel has a sequence of its own, so that the noise of neighbours is independent.
+    pub fn separate(seed: u32, samples: u32) -> Self {
         let run_bits = samples.next_power_of_two().ilog2().min(20);
-        Self {
-            seed: hash::combine(hash::mix(seed), run_bits),
-            run_bits,
-            side_bits: if shared { 4 } else { 0 },
-        }
+        Self { seed: hash::combine(hash::mix(seed), run_bits), run_bits, side_bits: 0 }
+    }
+
+    pub fn shared(seed: u32, samples: u32) -> Self {
+        Self { side_bits: 4, ..Self::separate(seed, samples) }
     }
 
     pub fn keys(self, [x, y]: [u32; 2]) -> impl Fn(u32) -> Key {
@@ -115,7 +116,7 @@ mod tests {
 
     #[test]
     fn a_pixel_and_a_square_of_pixels_fill_every_elementary_interval() {
-        let sequences = Sequences::new(7, 64, true);
+        let sequences = Sequences::shared(7, 64);
         for (pixels, pair) in [(&[[5, 9]][..], 0), (&[[2, 4], [3, 4], [2, 5], [3, 5]], 3)] {
             let keys = pixels.iter().flat_map(|&pixel| (0..64).map(sequences.keys(pixel)));
             let points: Vec<_> =

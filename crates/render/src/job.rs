@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
@@ -63,6 +62,11 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// What a run of `#` in a name stands for.
+    fn frame_number(&self, scene: &Scene) -> i32 {
+        scene.frame.unwrap_or(self.frames_made as i32 + 1)
+    }
+
     /// Whether a display's pixels go to memory in place of a file.
     fn stays_in_memory(&self, display: &Display, is_pass: bool) -> bool {
         match self.renderer.settings.destination {
@@ -79,9 +83,10 @@ impl<'a> Job<'a> {
                 display.driver = Driver::Null;
             }
         }
+        let number = self.frame_number(scene);
         let (displays, output) = (&mut scene.film.displays, self.renderer.settings.output.as_deref());
         if let (Some(output), Some(main), false) = (output, displays.first_mut(), scene.is_pass) {
-            main.name = numbered(output, scene.frame.unwrap_or(self.frames_made as i32 + 1));
+            main.name = numbered(output, number);
             main.driver = Driver::File;
             self.policy.allow(&main.name);
             if self.taken.contains(&main.name) {
@@ -129,7 +134,7 @@ impl<'a> Job<'a> {
 
     fn path_options(&self, scene: &Scene) -> tomales_path::Options {
         let mut options = self.renderer.settings.paths.clone();
-        let number = scene.frame.unwrap_or(self.frames_made as i32 + 1);
+        let number = self.frame_number(scene);
         options.checkpoint =
             options.checkpoint.filter(|_| !scene.is_pass).map(|name| numbered(&name, number));
         options
@@ -203,9 +208,7 @@ impl<'a> Job<'a> {
 impl Target for Job<'_> {
     fn render(&mut self, mut scene: Scene) -> Flow {
         let settings = &self.renderer.settings;
-        let budget = Budget::new(settings.memory, scene.texture_memory, rayon::current_num_threads());
-        let textures = Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures));
-        scene.linker.set_textures(textures.clone());
+        let (budget, textures) = Budget::equip(&scene, settings.memory);
         if let Some(explanation) = settings.explanation.filter(|_| !scene.is_pass) {
             scene.film.displays = vec![explanatory_display(explanation, self.scene_file.as_deref())];
         }
@@ -264,16 +267,7 @@ pub fn error(cause: impl ToString) -> Diagnostic {
     Diagnostic::error(cause.to_string())
 }
 
-/// The film keeps no coloured opacity, so the imager sees alpha in its place.
 fn run_imager(imager: &Imager, row: PixelRow) {
-    let [red, green, blue, alpha] = row.planes;
-    let mut opacity = [(); 3].map(|()| alpha.to_vec());
-    let pixels = Pixels {
-        start: [row.left as usize, row.y as usize],
-        spacing: 1.0,
-        color: [red, green, blue],
-        opacity: opacity.each_mut().map(Vec::as_mut_slice),
-        alpha,
-    };
-    imager.run(pixels, &mut Workspace::default());
+    let ([red, green, blue, alpha], start) = (row.planes, [row.left as usize, row.y as usize]);
+    imager.run(Pixels { start, spacing: 1.0, color: [red, green, blue], alpha }, &mut Workspace::default());
 }

@@ -48,7 +48,7 @@ pub use displays::is_framebuffer;
 pub use memory::peak_memory;
 pub use observer::Observer;
 pub use occlusion::Occlusion;
-pub use renderer::{Destination, Input, Renderer, Settings};
+pub use renderer::{Destination, Input, Renderer, Settings, thread_pool};
 pub use report::{Frame, Outcome, Report};
 pub use session::Session;
 pub use tomales_diagnostics::{Diagnostic, Log, Severity};

@@ -1,6 +1,10 @@
 //! How much memory the caches may take, and how much the process has taken.
 
 use std::fs;
+use std::sync::Arc;
+
+use tomales_image::TextureSystem;
+use tomales_scene::Scene;
 
 /// The grid cache takes up to a quarter of the machine's memory, or this where that is unknown.
 const DEFAULT_GRID_BYTES: usize = 2 << 30;
@@ -15,8 +19,16 @@ pub(crate) struct Budget {
 }
 
 impl Budget {
+    /// Shares memory out for a frame on the current thread pool, and gives its shaders their textures.
+    pub fn equip(scene: &Scene, total: Option<usize>) -> (Self, Arc<TextureSystem>) {
+        let budget = Self::new(total, scene.texture_memory, rayon::current_num_threads());
+        let textures = Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures));
+        scene.linker.set_textures(textures.clone());
+        (budget, textures)
+    }
+
     /// The user's `total` wins over the scene's `texturememory`.
-    pub fn new(total: Option<usize>, texture_memory: Option<usize>, threads: usize) -> Self {
+    fn new(total: Option<usize>, texture_memory: Option<usize>, threads: usize) -> Self {
         match total {
             Some(total) => Self { grids: total / 2, textures: total / 2 },
             None => Self {

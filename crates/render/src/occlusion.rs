@@ -1,6 +1,5 @@
 //! Occlusion queries: how many samples of a box would show, if it were drawn?
 
-use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
 use glam::{DMat4, DVec2, DVec3, IVec2, UVec2};
@@ -8,7 +7,7 @@ use tomales_diagnostics::{Diagnostic, Log};
 use tomales_film::{Film, FilmSpec};
 use tomales_formats::SceneReader;
 use tomales_hider::Control;
-use tomales_image::{MapRequest, TextureSystem, WritePolicy};
+use tomales_image::{MapRequest, WritePolicy};
 use tomales_math::{Bounds, Rect};
 use tomales_scene::ri::Flow;
 use tomales_scene::{Camera, Context, LevelChooser, Projection, Scene, Target};
@@ -57,10 +56,7 @@ impl Target for FirstFrame<'_> {
             return Flow::Continue(());
         }
         let Renderer { settings, log, .. } = self.renderer;
-        let budget = Budget::new(settings.memory, scene.texture_memory, rayon::current_num_threads());
-        scene
-            .linker
-            .set_textures(Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures)));
+        let (budget, _) = Budget::equip(&scene, settings.memory);
         LevelChooser::new(&settings.overrides).choose(&mut scene, None);
         self.found = Some(Occlusion::of(&mut scene, log, &Cancel::default().is_cancelled, budget.grids));
         Flow::Break(())
@@ -120,9 +116,7 @@ impl Occlusion {
     /// How many pixels see a box of world space before they see anything opaque. As in RIB, `bound`
     /// is `xmin xmax ymin ymax zmin zmax`.
     pub fn visible_samples(&self, bound: [f32; 6]) -> u64 {
-        let [left, right, bottom, top, near, far] = bound;
-        let bounds = Bounds::of([[left, bottom, near].into(), [right, top, far].into()]);
-        self.count(bounds, &self.world_to_camera, 1)
+        self.count(Bounds::of_ranges(bound), &self.world_to_camera, 1)
     }
 
     /// What is seen between the pixels' centres is taken to be one pixel.
@@ -133,8 +127,7 @@ impl Occlusion {
     }
 
     fn pixels_of(&self, bounds: Bounds, to_camera: &DMat4) -> Rect {
-        let [low, high] =
-            self.camera.raster_bounds(&bounds.corners().map(|at| to_camera.project_point3(at.as_dvec3())));
+        let [low, high] = self.camera.raster_bounds(&bounds.corners_under(to_camera));
         let (low, high) = (low.floor().as_ivec2(), high.ceil().as_ivec2());
         let pixels =
             Rect { left: low.x, top: low.y, right: high.x, bottom: high.y }.intersection(&self.frame);

@@ -78,6 +78,12 @@ impl Input {
     }
 }
 
+/// Threads whose stacks are deep enough to read and to dice any scene. 0 stands for one a core.
+pub fn thread_pool(threads: usize) -> Result<ThreadPool, Diagnostic> {
+    let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
+    pool.map_err(|cause| Diagnostic::error(format!("cannot start the threads: {cause}")))
+}
+
 /// Threads, and the settings and the log of what is rendered on them. Clones share all three.
 #[derive(Clone)]
 pub struct Renderer {
@@ -89,11 +95,7 @@ pub struct Renderer {
 impl Renderer {
     /// Starts the threads. All messages go to `log`.
     pub fn new(settings: Settings, log: Log) -> Result<Self, Diagnostic> {
-        let pool = ThreadPoolBuilder::new()
-            .num_threads(settings.threads.map_or(0, NonZeroUsize::get))
-            .stack_size(STACK_BYTES)
-            .build()
-            .map_err(|cause| Diagnostic::error(format!("cannot start the threads: {cause}")))?;
+        let pool = thread_pool(settings.threads.map_or(0, NonZeroUsize::get))?;
         Ok(Self { settings: Arc::new(settings), log, pool: Arc::new(pool) })
     }
 

@@ -2,10 +2,10 @@
 
 use std::ops::Deref;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Instant;
 
-use tomales_diagnostics::Diagnostic;
+use tomales_diagnostics::{Diagnostic, lock};
 use tomales_formats::SceneReader;
 use tomales_image::MapRequest;
 use tomales_scene::ri::{Flow, Nowhere, Request, RequestKind, Sink};
@@ -24,6 +24,12 @@ pub struct Session<'a> {
     start: Instant,
     /// The log may have served other sessions.
     earlier_errors: usize,
+}
+
+/// Where a call is carried out.
+enum Thread {
+    Caller,
+    Pool,
 }
 
 impl<'a> Session<'a> {
@@ -48,7 +54,7 @@ impl<'a> Session<'a> {
         use RequestKind::{ObjectInstance, Procedural, Procedural2, ReadArchive};
         // Reading needs the pool's threads and their deep stacks. Most calls are too short for the trip.
         let reads = matches!(request.kind(), ReadArchive | Procedural | Procedural2 | ObjectInstance);
-        self.run(reads, |context| {
+        self.run(if reads { Thread::Pool } else { Thread::Caller }, |context| {
             let _ = context.request(request, &Nowhere);
         })
     }
@@ -56,12 +62,12 @@ impl<'a> Session<'a> {
     /// Makes all the calls of a file, and returns the last error among them.
     pub fn read(&mut self, input: &Input) -> Result<(), Diagnostic> {
         let source = input.open().inspect_err(|error| self.renderer.log.report(error.clone()))?;
-        self.run(true, |context| context.read(source))
+        self.run(Thread::Pool, |context| context.read(source))
     }
 
     /// Adds a procedural whose contents are made only if its bound is seen.
     pub fn procedural(&mut self, generator: Arc<dyn Generator>, bound: [f32; 6]) -> Result<(), Diagnostic> {
-        self.run(true, |context| context.call(Call::Procedural(generator, bound)))
+        self.run(Thread::Pool, |context| context.call(Call::Procedural(generator, bound)))
     }
 
     /// Lets a request that the program itself composed write its file, wherever that is.
@@ -117,13 +123,13 @@ impl<'a> Session<'a> {
         Report { outcome, threads, time, read_time, ..std::mem::take(&mut job.report) }
     }
 
-    fn run(&mut self, in_pool: bool, work: impl FnOnce(&mut Context<'a>) + Send) -> Result<(), Diagnostic> {
+    fn run(&mut self, thread: Thread, work: impl FnOnce(&mut Context<'a>) + Send) -> Result<(), Diagnostic> {
         let (Renderer { log, pool, .. }, context) = (&self.renderer, &mut self.context);
         let errors = log.error_count();
-        match (self.cancel.is_cancelled(), in_pool) {
-            (true, _) => {}
-            (_, true) => pool.install(|| work(context)),
-            (_, false) => work(context),
+        match thread {
+            _ if self.cancel.is_cancelled() => {}
+            Thread::Pool => pool.install(|| work(context)),
+            Thread::Caller => work(context),
         }
         if self.cancel.is_cancelled() {
             return Err(Diagnostic::error("the render was cancelled"));
@@ -138,7 +144,7 @@ struct SharedJob<'a>(Arc<Mutex<Job<'a>>>, Renderer);
 
 impl<'a> SharedJob<'a> {
     fn lock(&self) -> MutexGuard<'_, Job<'a>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

@@ -54,6 +54,15 @@ pub enum Filled {
     Varying,
 }
 
+impl Filled {
+    /// Answers with one value for all points.
+    #[inline]
+    pub fn uniform(components: &[f32], out: &mut [f32]) -> Self {
+        out[..components.len()].copy_from_slice(components);
+        Self::Uniform
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Axis {
     U,

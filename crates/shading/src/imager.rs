@@ -18,7 +18,7 @@ pub struct Pixels<'a> {
     /// The width of a pixel in raster space: 1, except in a reduced picture.
     pub spacing: f32,
     pub color: [&'a mut [f32]; 3],
-    pub opacity: [&'a mut [f32]; 3],
+    /// No coloured opacity is kept, so the shader's `Oi` starts as this too.
     pub alpha: &'a mut [f32],
 }
 
@@ -42,10 +42,10 @@ impl Imager {
         let program = self.program.get_or_init(|| link_imager(&self.linker, &self.recipe));
         Run { program, numbers: &[], batch: &pixels, messages: &Messages::default(), linker: &self.linker }
             .execute(workspace);
-        let planes = pixels.color.into_iter().chain(pixels.opacity).chain([pixels.alpha]);
-        planes
-            .zip(&program.results)
-            .for_each(|(plane, &result)| workspace.registers.plane(result).copy_to(plane));
+        let planes = pixels.color.into_iter().chain([pixels.alpha]);
+        // The results are `Ci`, `Oi` and `alpha`.
+        let results = program.results[..3].iter().chain(&program.results[6..]);
+        planes.zip(results).for_each(|(plane, &result)| workspace.registers.plane(result).copy_to(plane));
     }
 }
 
@@ -58,7 +58,6 @@ impl Batch for Pixels<'_> {
         let [x, y] = self.start;
         let value = |component: usize, point: usize| match input {
             Input::Variable(0) => self.color[component][point],
-            Input::Variable(1) => self.opacity[component][point],
             Input::Variable(_) => self.alpha[point],
             Input::P => [(x + point) as f32 + 0.5, y as f32 + 0.5, 0.0][component] * self.spacing,
             Input::Seed => f32::from_bits(hash::combine(hash::mix(y as u32), (x + point) as u32)),

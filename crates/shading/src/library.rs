@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use glam::Mat4;
-use tomales_diagnostics::{Diagnostic, Log, nearest};
+use tomales_diagnostics::{Diagnostic, Log, lock, nearest};
 
 use crate::syntax::read;
 use crate::{Compiled, Compiler, Instance, Options, Shader, standard};
@@ -52,7 +52,7 @@ impl Library {
     /// of that name in a file of another name. The error has no location: the caller adds that of
     /// the request and reports it.
     pub fn find(&self, name: &str, folders: &[PathBuf]) -> Result<Arc<Shader>, Diagnostic> {
-        let known = &mut *self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = &mut *lock(&self.known);
         if let Some(found) = known.found.get(name).and_then(|searches| searches.get(folders)) {
             return found.clone();
         }

@@ -9,7 +9,7 @@ use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use glam::Mat4;
-use tomales_diagnostics::Log;
+use tomales_diagnostics::{Log, lock};
 use tomales_image::{Texture, TextureSystem};
 
 use crate::lower::{Linked, Role};
@@ -203,12 +203,7 @@ impl Linker {
 
     /// How many sets of programs the materials so far need.
     pub fn program_count(&self) -> usize {
-        self.families
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .values()
-            .map(|family| family.recipes.len())
-            .sum()
+        lock(&self.families).values().map(|family| family.recipes.len()).sum()
     }
 
     /// The recipe that serves a look, and the numbers to run its programs with.
@@ -216,7 +211,7 @@ impl Linker {
         let key = FamilyKey::new(&look);
         let mut recipe = Recipe::exact(look, &self.strings);
         let numbers = recipe.pinned.iter().flatten().map(|&bits| f32::from_bits(bits)).collect();
-        let mut families = self.families.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut families = lock(&self.families);
         let family = families
             .entry(key)
             .or_insert_with(|| Family { common: recipe.pinned.clone(), recipes: Vec::new() });

@@ -4,7 +4,7 @@ use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
-use tomales_hider::lock;
+use tomales_diagnostics::lock;
 use tomales_render::{Diagnostic, Log, Rows, Severity};
 use tomales_scene::Scene;
 

@@ -1,8 +1,7 @@
 //! The settings that the page offers. Each is named after its option on the command line.
 
 use serde_json::{Value, json};
-use tomales_hider::Explanation;
-use tomales_render::Settings;
+use tomales_render::{Explanation, Settings};
 use tomales_scene::{Accelerator, Hider, Scene, Switching};
 
 pub struct Control {

@@ -5,12 +5,12 @@ use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use rayon::{ThreadPool, ThreadPoolBuilder};
+use rayon::ThreadPool;
 use serde_json::{Value, json};
+use tomales_diagnostics::lock;
 use tomales_draft::{Draft, Drawn, Governor, Paint, Palette, Plan, Stage, View};
 use tomales_film::Display;
-use tomales_hider::lock;
-use tomales_render::Diagnostic;
+use tomales_render::{Diagnostic, thread_pool};
 use tomales_scene::{Scene, Viewpoint};
 
 use crate::inspect::describe_object;
@@ -25,8 +25,6 @@ const JPEG_QUALITY: u8 = 85;
 const WARM_UP: (usize, f32) = (3, 30.0);
 /// A pick can wait for all that shows.
 const PICK_TIME: Duration = Duration::from_millis(100);
-/// Dicing recurses as the hiders do.
-const STACK_BYTES: usize = 64 << 20;
 
 pub struct Drafts {
     pool: ThreadPool,
@@ -47,11 +45,6 @@ struct Easel {
     encoding: Duration,
 }
 
-fn pool(threads: usize) -> Result<ThreadPool, Diagnostic> {
-    let pool = ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_BYTES).build();
-    pool.map_err(|cause| Diagnostic::error(format!("cannot start the threads: {cause}")))
-}
-
 fn unready() -> Reply {
     Reply::refusal(503, "The scene is not yet ready for drafts.")
 }
@@ -60,7 +53,7 @@ impl Drafts {
     /// 0 threads stands for one a core.
     pub fn new(threads: usize) -> Result<Self, Diagnostic> {
         let (easel, display, cancelled, is_wanted) = Default::default();
-        Ok(Self { pool: pool(threads)?, easel, display, cancelled, is_wanted })
+        Ok(Self { pool: thread_pool(threads)?, easel, display, cancelled, is_wanted })
     }
 
     pub fn set_display(&self, display: Display) {
@@ -80,7 +73,7 @@ impl Drafts {
             while start.elapsed() < COURTESY && !drafts.is_wanted.load(Ordering::Relaxed) {
                 thread::sleep(Duration::from_millis(5));
             }
-            let pool = pool(drafts.pool.current_num_threads());
+            let pool = thread_pool(drafts.pool.current_num_threads());
             let Some(fresh) =
                 pool.ok().and_then(|pool| pool.install(|| Easel::new(scene, viewpoint, &cancelled)))
             else {

@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use tomales_hider::lock;
+use tomales_diagnostics::lock;
 
 /// What a request says of where it is from, and what it wants.
 pub struct Claim<'a> {

@@ -19,6 +19,7 @@ mod order;
 mod picture;
 mod routes;
 mod server;
+mod sitting;
 mod studio;
 mod watch;
 

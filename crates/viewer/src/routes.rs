@@ -46,6 +46,10 @@ impl Reply {
         Self { status, ..Self::new("text/plain; charset=utf-8", reason) }
     }
 
+    fn not_found() -> Self {
+        Self::refusal(404, "There is no such thing here.")
+    }
+
     pub fn with_header(mut self, name: &'static str, value: String) -> Self {
         self.headers.push((name, value));
         self
@@ -83,7 +87,7 @@ impl Site {
                 ASSETS.iter().find(|asset| asset.0 == name).map(|(_, kind, text)| Reply::new(kind, *text))
             }
         };
-        reply.unwrap_or_else(|| Reply::refusal(404, "There is no such thing here."))
+        reply.unwrap_or_else(Reply::not_found)
     }
 
     pub fn post(&self, address: &str, body: &Value) -> Reply {
@@ -91,7 +95,7 @@ impl Site {
             ("render", Some(workshop)) => workshop.render(body),
             ("draft", Some(workshop)) => workshop.draft(body),
             ("pick", Some(workshop)) => workshop.pick(body),
-            _ => return Reply::refusal(404, "There is no such thing here."),
+            _ => return Reply::not_found(),
         };
         reply.unwrap_or_else(|fault| Reply::refusal(400, &fault))
     }

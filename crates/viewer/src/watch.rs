@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::SystemTime;
 
-use tomales_hider::lock;
+use tomales_diagnostics::lock;
 
 /// `None` if there is no such file.
 type Stamp = Option<(SystemTime, u64)>;

@@ -102,11 +102,6 @@ impl Blobby {
         if self.support[0].is_finite() { Bounds::of_precise(self.support) } else { Bounds::EMPTY }
     }
 
-    /// A closed mesh with normals and blended variables. `detail` is the area of the bound in pixels.
-    pub fn polygonise(&self, detail: f32) -> Shape {
-        contour::contour(std::slice::from_ref(self), self.cell_size(detail)).remove(0)
-    }
-
     /// Whether the two can be keys of one moving blobby: the same code and the same variables.
     pub fn same_topology(&self, other: &Self) -> bool {
         self.program == other.program
@@ -114,8 +109,9 @@ impl Blobby {
             && variable::correspond(&self.variables, &other.variables)
     }
 
-    /// Meshes of one topology for keys of one topology. The first is exact, and the rest follow its leaves,
-    /// so blobs do not merge or part during the motion. Each stays within its key's bound.
+    /// A closed mesh, with normals and blended variables, for each of some keys of one topology. The first
+    /// is exact, and the rest follow its leaves, so blobs do not merge or part during the motion. Each stays
+    /// within its key's bound. `detail` is the area of the bound in pixels.
     pub fn polygonise_keys(keys: &[Self], detail: f32) -> Vec<Shape> {
         keys.first().map_or_else(Vec::new, |first| contour::contour(keys, first.cell_size(detail)))
     }

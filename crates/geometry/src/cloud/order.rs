@@ -73,11 +73,8 @@ fn gather(records: &[Record], given: &[f32], sorted: &mut [f32], parallel: bool)
     if parallel && records.len() > SHARED_RUN {
         let (records, sorted) =
             (records.split_at(records.len() / 2), sorted.split_at_mut(records.len() / 2 * width));
-        return both(
-            true,
-            || gather(records.0, given, sorted.0, true),
-            || gather(records.1, given, sorted.1, true),
-        );
+        let half = |records, sorted| gather(records, given, sorted, parallel);
+        return both(parallel, || half(records.0, sorted.0), || half(records.1, sorted.1));
     }
     for component in 0..width {
         for (value, record) in sorted.iter_mut().skip(component).step_by(width).zip(records) {

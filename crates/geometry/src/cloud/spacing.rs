@@ -67,26 +67,11 @@ fn survey(
     let [widths, normals] =
         [findings.widths, findings.normals].map(|list| list.split_at_mut(half.min(list.len())));
     let (middle, parallel) = (run.start + half, parallel && half > 64 * CELL);
+    let part = |run, widths, normals| survey(positions, run, even, Findings { widths, normals }, parallel);
     both(
         parallel,
-        || {
-            survey(
-                positions,
-                run.start..middle,
-                even,
-                Findings { widths: widths.0, normals: normals.0 },
-                parallel,
-            )
-        },
-        || {
-            survey(
-                positions,
-                middle..run.end,
-                even,
-                Findings { widths: widths.1, normals: normals.1 },
-                parallel,
-            )
-        },
+        || part(run.start..middle, widths.0, normals.0),
+        || part(middle..run.end, widths.1, normals.1),
     );
 }
 

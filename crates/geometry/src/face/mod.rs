@@ -98,7 +98,7 @@ impl Face {
     pub fn point(&self, u: f64, v: f64) -> DVec3 {
         match self {
             Self::Bilinear(corners) => bilinear(corners, u, v),
-            _ => self.with_view(|view| dispatch!(Level::new(), simd => view.single(simd, u, v, false)))[0],
+            _ => self.with_view(|view| dispatch!(Level::new(), simd => view.position(simd, u, v))),
         }
     }
 
@@ -147,9 +147,8 @@ impl Face {
         let tangents = |u_step: f64, v_step: f64| {
             let inward = |t: f64, step: f64| if t < 0.5 { t + step } else { t - step };
             let (u, v) = (inward(u, u_step), inward(v, v_step));
-            let [_, along_u, along_v] =
-                self.with_view(|view| dispatch!(Level::new(), simd => view.single(simd, u, v, true)));
-            (along_u, along_v)
+
+            self.with_view(|view| dispatch!(Level::new(), simd => view.tangents(simd, u, v)))
         };
         let dwarfs = |a: DVec3, b: DVec3| b.length_squared() <= a.length_squared() * DEGENERATE;
         let normal = |(u_tangent, v_tangent): (DVec3, DVec3)| {
@@ -184,11 +183,17 @@ impl View<'_> {
         }
     }
 
-    /// The position and the two tangents at one point.
     #[inline(always)]
-    fn single<S: Simd>(&self, simd: S, u: f64, v: f64, slopes: bool) -> [DVec3; 3] {
+    fn position<S: Simd>(&self, simd: S, u: f64, v: f64) -> DVec3 {
+        let slopes = false;
+        lane::<S>(&self.jet::<S>(S::f64s::splat(simd, u), S::f64s::splat(simd, v), slopes).position, 0)
+    }
+
+    #[inline(always)]
+    fn tangents<S: Simd>(&self, simd: S, u: f64, v: f64) -> (DVec3, DVec3) {
+        let slopes = true;
         let jet = self.jet::<S>(S::f64s::splat(simd, u), S::f64s::splat(simd, v), slopes);
-        [lane::<S>(&jet.position, 0), lane::<S>(&jet.u_tangent, 0), lane::<S>(&jet.v_tangent, 0)]
+        (lane::<S>(&jet.u_tangent, 0), lane::<S>(&jet.v_tangent, 0))
     }
 }
 

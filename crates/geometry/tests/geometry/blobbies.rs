@@ -1,3 +1,5 @@
+//! The meshes of blobbies.
+
 use std::sync::Arc;
 
 use glam::{DVec3, Mat4, Vec3};
@@ -13,7 +15,7 @@ fn balls(apart: f32) -> Vec<f32> {
 }
 
 fn closed_mesh(blobby: &Blobby) -> (Shape, Vec<Vec3>) {
-    let shape = blobby.polygonise(4000.0);
+    let shape = Blobby::polygonise_keys(std::slice::from_ref(&blobby), 4000.0).remove(0);
     assert_eq!(open_edges(&faces(&shape), 1), 0);
     let Form::Mesh(mesh) = &shape.form else { panic!("not a mesh") };
     let positions: Vec<Vec3> = mesh.positions.iter().copied().map(Vec3::from).collect();

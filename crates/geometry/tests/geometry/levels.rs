@@ -1,3 +1,5 @@
+//! Levels of detail of meshes.
+
 use std::collections::HashMap;
 use std::sync::Arc;
 

@@ -1,3 +1,5 @@
+//! Patches, patch meshes, NURBS and their trim curves.
+
 use glam::{DVec3, Vec3};
 use tomales_geometry::{
     Class, Coverage, CubicBasis, Knots, PatchAxis, Shape, Spline, TrimCurves, TrimLoops, TrimSense, Type,

@@ -1,3 +1,5 @@
+//! Polygons, and how they are cut into faces.
+
 use glam::DVec3;
 use tomales_geometry::{Class, Shape, Type, Variable};
 

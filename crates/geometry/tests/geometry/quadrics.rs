@@ -1,3 +1,5 @@
+//! Quadrics, against their equations.
+
 use glam::{DVec3, Vec3};
 use tomales_geometry::{Class, Domain, Shape, Type, Variable};
 

@@ -1,3 +1,5 @@
+//! Curves and points.
+
 use glam::Vec3;
 use tomales_geometry::{Class, CubicBasis, Form, Segment, Shape, Spline, Type, Variable};
 

@@ -1,3 +1,5 @@
+//! Subdivision surfaces, against their known limits.
+
 use glam::{DVec3, Vec3};
 use tomales_geometry::{Boundary, Class, CubicBasis, Scheme, Shape, Spline, Tag, Type, Variable};
 

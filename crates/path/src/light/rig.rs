@@ -4,8 +4,8 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 use glam::Vec3;
-use tomales_diagnostics::Diagnostic;
-use tomales_hider::{Frame, label, lock};
+use tomales_diagnostics::{Diagnostic, lock};
+use tomales_hider::{Frame, label};
 use tomales_scene::Object;
 use tomales_scene::physical::Light;
 

@@ -1,6 +1,7 @@
 //! Russian roulette and splitting. A path gets effort in proportion to the noise that it is expected to
 //! add to its pixel, which the guide's cells tell. A light's sample and a scattered ray each get their own.
 
+use super::ledger::Ledger;
 use super::{Bounce, Path, Vertex};
 use crate::guide::{Cell, Guide};
 use crate::lanes::LANES;
@@ -33,7 +34,7 @@ pub struct Turn {
 
 /// Makes `turns` those of `vertices`.
 #[inline(always)]
-pub fn allot(bounce: &Bounce, is_learning: bool, vertices: &[Vertex], turns: &mut Vec<Turn>) {
+pub fn allot(bounce: &Bounce, ledger: &Ledger, vertices: &[Vertex], turns: &mut Vec<Turn>) {
     turns.clear();
     let Some(guide) = bounce.guide else {
         turns.extend(
@@ -59,7 +60,7 @@ pub fn allot(bounce: &Bounce, is_learning: bool, vertices: &[Vertex], turns: &mu
             if finish.is_guidable() && cell.deviation > 0.0 {
                 turn.inform(path, finish, cell);
             }
-            if is_learning {
+            if ledger.is_learning {
                 turn.light_chance = 1.0;
             }
             for copy in 0..turn.copies {

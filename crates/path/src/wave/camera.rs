@@ -5,12 +5,13 @@ use fearless_simd_macros::simd;
 use glam::{UVec2, Vec2, Vec3A};
 use tomales_film::Filter;
 use tomales_hider::Frame;
+use tomales_math::hash;
 use tomales_trace::{Sample, camera_query};
 
 use super::ledger::Account;
 use super::{Harvest, Path};
 use crate::lanes::{Bits, LANES, Triples, column, splat};
-use crate::sobol::{self, Key};
+use crate::sobol::{self, Key, Sequences};
 
 /// The pairs of dimensions that the camera takes. Those of the bounces follow.
 pub const CAMERA_PAIRS: u32 = 3;
@@ -20,6 +21,15 @@ const QUANTILES: usize = 256;
 pub struct Seed {
     pub pixel: [u32; 2],
     pub key: Key,
+}
+
+impl Seed {
+    /// So many paths through pixels that `stream` picks from the whole frame.
+    pub fn scattered(count: u32, resolution: [u32; 2], seed: u32, stream: &mut hash::Stream) -> Vec<Self> {
+        let keys = Sequences::separate(seed, count).keys([0, 0]);
+        let mut pixel = || resolution.map(|side| stream.below(side as usize) as u32);
+        (0..count).map(|index| Self { pixel: pixel(), key: keys(index) }).collect()
+    }
 }
 
 /// Where a pixel's samples go.

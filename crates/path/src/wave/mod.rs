@@ -1,8 +1,8 @@
 //! Follows a thousand paths together, one bounce at a time.
 //!
 //! ```text
-//! camera -> trace -> arrive -> allot -> scatter -+-> trace ...
-//!                      |                         +-> shadow rays
+//! camera -> trace -> arrive -> allot -> packet -+-> scatter -> trace ...
+//!                      |                        +-> direct -> shadow rays
 //!                      +-> emitters and skies
 //! ```
 //!
@@ -12,7 +12,9 @@
 mod allot;
 mod arrive;
 mod camera;
+mod direct;
 mod ledger;
+mod packet;
 mod scatter;
 
 use std::rc::Rc;
@@ -26,7 +28,7 @@ use tomales_trace::{Arrival, Caster, Contact, Query, Ray, Tally};
 pub use self::camera::{Aperture, Seed};
 pub use self::ledger::Outcome;
 use self::ledger::{Account, Ledger};
-use self::scatter::{Group, Task};
+use self::packet::{Group, Task};
 use crate::bxdf::Model;
 use crate::guide::{Guide, Lesson};
 use crate::light::Rig;
@@ -269,9 +271,9 @@ impl<'s> Wave<'s> {
             let bounce = Bounce { stage, guide: *guide, rays: current, arrivals, contacts, skins, surfaces };
             for (model, vertices) in &mut self.vertices {
                 if let Some(model) = model.take() {
-                    allot::allot(&bounce, harvest.ledger.is_learning, vertices, turns);
+                    allot::allot(&bounce, &harvest.ledger, vertices, turns);
                     for turns in turns.chunks(crate::lanes::LANES) {
-                        scatter::scatter(
+                        packet::serve(
                             simd,
                             &bounce,
                             Group { model, vertices, turns },
@@ -280,7 +282,7 @@ impl<'s> Wave<'s> {
                         );
                     }
                     if self.wardrobe.has_met_rigs {
-                        scatter::light_by_rigs(simd, &bounce, Group { model, vertices, turns }, harvest);
+                        packet::light_by_rigs(simd, &bounce, Group { model, vertices, turns }, harvest);
                     }
                     vertices.clear();
                 }

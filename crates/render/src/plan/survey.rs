@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
-use tomales_diagnostics::{Diagnostic, Log};
+use tomales_diagnostics::{Diagnostic, Log, lock};
 use tomales_film::Driver;
 use tomales_formats::SceneReader;
 use tomales_image::{MapRequest, file_name};
@@ -55,7 +55,7 @@ struct Names {
 
 impl Outline {
     fn names(&self) -> MutexGuard<'_, Names> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
     }
 }
 

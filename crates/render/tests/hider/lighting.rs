@@ -49,6 +49,17 @@ fn the_default_sky_leaves_out_what_a_procedural_lights() {
 }
 
 #[test]
+fn a_restored_surface_brings_its_own_equal() {
+    let resource = |operation| {
+        format!(r#"Resource "r" "attributes" "string operation" "{operation}" "string subset" "shading""#)
+    };
+    let (save, restore, wall) =
+        (resource("save"), resource("restore"), RIGHT.replace(r#"Surface "matte""#, ""));
+    let picture = render(&options(1, 1.0), &format!("{save} {LEFT} {restore} {wall}"));
+    assert_eq!(halves(&picture), [0.0, 1.0], "only the constant surface glows");
+}
+
+#[test]
 fn a_light_that_cannot_be_switched_off_is_reported() {
     let log = |world: String| format!("{:?}", render_with(Settings::default(), &options(1, 1.0), &world).log);
     let inside = delayed(&format!("Illuminate 1 0 {RIGHT}"));

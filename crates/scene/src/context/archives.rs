@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::SystemTime;
 
-use tomales_diagnostics::Diagnostic;
+use tomales_diagnostics::{Diagnostic, lock};
 
 use super::recording::Recording;
 use super::{Context, Outcome, require};
@@ -66,7 +66,7 @@ struct Seen {
 impl RepeatedFiles {
     fn place_for(&self, path: &Path) -> Option<Kept> {
         let metadata = path.metadata().ok()?;
-        let Seen { files, bytes_kept } = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let Seen { files, bytes_kept } = &mut *lock(&self.0);
         let kept = match files.entry((path.to_owned(), metadata.modified().ok()?)) {
             Entry::Vacant(first_use) => return first_use.insert(None).clone(),
             Entry::Occupied(earlier) => earlier.into_mut(),
@@ -122,7 +122,7 @@ impl Context<'_> {
     }
 
     pub(super) fn read_nested(&mut self, cost: usize, source: Source<'_>) -> Outcome {
-        let (session, parallel) = (self.session.clone(), self.target.is_some());
+        let (session, parallel) = (self.session.clone(), !self.is_in_procedural());
         self.nested(cost, |context| {
             context.stopped |= session
                 .reader

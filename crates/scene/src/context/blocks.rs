@@ -80,7 +80,7 @@ impl Context<'_> {
     }
 
     pub(super) fn is_enclosed(&self) -> bool {
-        self.target.is_none() || self.blocks.iter().any(|block| block.kind == BlockKind::Object)
+        self.is_in_procedural() || self.blocks.iter().any(|block| block.kind == BlockKind::Object)
     }
 
     pub(super) fn begin_solid(&mut self, operation: &str) -> Outcome {

@@ -88,8 +88,8 @@ impl Context<'_> {
             Perspective { field_of_view } => {
                 self.change_transform(step(Step::perspective(field_of_view), "an angle between 0 and 180")?)
             }
-            CoordinateSystem { name } | Camera { name, .. } => self.name_space(name, self.target.is_none()),
-            ScopedCoordinateSystem { name } => self.name_space(name, true),
+            CoordinateSystem { name } | Camera { name, .. } => self.name_space(name),
+            ScopedCoordinateSystem { name } => self.name_scoped_space(name),
             CoordSysTransform { name } => self.go_to_space(&name),
 
             Surface { name, parameters } => self.set_shader(Kind::Surface, &name, parameters, origin),

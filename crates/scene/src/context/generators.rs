@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use tomales_diagnostics::{Diagnostic, Log};
+use tomales_math::Bounds;
 
-use super::objects::bounds;
 use super::procedurals::Recipe;
 use super::{Context, Outcome};
 use crate::declaration::Declarations;
@@ -62,7 +62,7 @@ impl Context<'_> {
             Call::Procedural(generator, bound) => match self.recorders.last_mut() {
                 Some(recorder) => recorder.keep(generator, bound),
                 None => {
-                    let outcome = self.delay(Recipe::Generator(generator), bounds(bound), origin);
+                    let outcome = self.delay(Recipe::Generator(generator), Bounds::of_ranges(bound), origin);
                     self.settle(outcome, origin);
                 }
             },

@@ -61,7 +61,7 @@ impl Context<'_> {
             return self.choose_stand_in();
         }
         require(self.world.is_some(), || "a `Light` outside `WorldBegin` and `WorldEnd` is left out".into())?;
-        require(self.target.is_some(), || {
+        require(!self.is_in_procedural(), || {
             "a `Light` in a procedural is left out, unless an area light".into()
         })?;
         let to_camera = self.to_camera().as_mat4();

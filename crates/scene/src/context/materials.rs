@@ -1,9 +1,9 @@
 //! One material for each distinct combination of shaders, lights and primitive variables.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use tomales_diagnostics::Diagnostic;
+use tomales_diagnostics::{Diagnostic, lock};
 use tomales_geometry::Variable;
 use tomales_shading::{Instance, Library, Look, Material, Spaces};
 
@@ -67,7 +67,7 @@ impl Context<'_> {
         let key = Key { shaders: shaders.clone(), layout: layout.collect(), settings };
         let session = self.session.clone();
         let stage = self.stage()?;
-        let mut materials = stage.materials.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut materials = lock(&stage.materials.0);
         let make = || Arc::new(Material::new(&stage.linker, key.look(&session.library)));
         let material = materials.entry(key.clone()).or_insert_with(make).clone();
         drop(materials);

@@ -1,5 +1,12 @@
 //! The graphics state: takes requests, and hands a [`Scene`](crate::Scene) to its target at each `WorldEnd`.
 //!
+//! ```text
+//! request -> dispatch -+-> conditions, recording            passed over, or kept for later
+//!                      +-> options, camera, displays        fixed for a frame in `world`
+//!                      +-> blocks, attributes, shaders ...  the `state`
+//!                      +-> primitives -> objects            a shape, with the state as it stands
+//! ```
+//!
 //! A request that is at fault is reported and left out, and the rest of the scene still renders.
 
 mod archives;
@@ -8,8 +15,10 @@ mod attributes;
 mod blobbies;
 mod blocks;
 mod bxdfs;
+mod camera;
 mod conditions;
 mod dispatch;
+mod display_options;
 mod displays;
 mod equals;
 mod generators;
@@ -18,6 +27,7 @@ mod lights;
 mod maps;
 mod materials;
 mod motion;
+mod named_attributes;
 mod objects;
 mod options;
 mod primitives;
@@ -147,6 +157,11 @@ impl<'a> Context<'a> {
         if let Err(diagnostic) = outcome {
             self.report(diagnostic, origin);
         }
+    }
+
+    /// Whether it makes the contents of a procedural, on some worker of a hider.
+    fn is_in_procedural(&self) -> bool {
+        self.target.is_none()
     }
 
     fn flow(&self) -> Flow {

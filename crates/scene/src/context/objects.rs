@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use glam::{DMat4, DVec3, Vec3};
 use tomales_diagnostics::Diagnostic;
 use tomales_geometry::{Form, Shape};
-use tomales_math::{Bounds, hash};
+use tomales_math::hash;
 
 use super::{Context, Outcome};
 use crate::transform::{largest_stretch, mirrors};
@@ -47,15 +46,6 @@ impl Lineage {
             solid: parent.solid.clone(),
         }
     }
-}
-
-/// The interface's `xmin xmax ymin ymax zmin zmax`.
-pub fn bounds([left, right, bottom, top, near, far]: [f32; 6]) -> Bounds {
-    Bounds::of([Vec3::new(left, bottom, near), Vec3::new(right, top, far)])
-}
-
-pub fn corners(bound: Bounds, to_camera: &DMat4) -> [DVec3; 8] {
-    bound.corners().map(|corner| to_camera.project_point3(corner.as_dvec3()))
 }
 
 /// Appends the shape of `next` to that of `last`, if nothing else tells the two objects apart.

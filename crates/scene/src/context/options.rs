@@ -9,7 +9,7 @@ use tomales_film::DepthFilter;
 use tomales_shading::Instance;
 
 use super::dispatch::Claim;
-use super::displays::DisplayOptions;
+use super::display_options::DisplayOptions;
 use super::view::ViewOptions;
 use super::{Context, Outcome, require, unknown};
 use crate::physical::Integrator;

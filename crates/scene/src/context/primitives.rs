@@ -91,7 +91,7 @@ impl Context<'_> {
         let point_options = PointOptions {
             style: self.session.overrides.point_style.or(modelling.points.style),
             deforms: self.motion.is_some(),
-            parallel: self.target.is_some(),
+            parallel: !self.is_in_procedural(),
             ..modelling.points
         };
         let mut variables = |parameters| self.variables(parameters, origin);

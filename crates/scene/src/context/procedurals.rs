@@ -8,7 +8,7 @@ use tomales_geometry::Blobby;
 use tomales_math::Bounds;
 
 use super::archives::DEEPEST_NESTING;
-use super::objects::{Lineage, bounds, corners};
+use super::objects::Lineage;
 use super::recording::Place;
 use super::{Context, Outcome, Snapshot, require, unknown};
 use crate::ri::{Origin, Parameters, Source};
@@ -53,7 +53,6 @@ impl Procedural for Delayed {
         let outcome = context.check_depth().and_then(|()| context.follow(&self.recipe, detail, &self.place));
         context.settle(outcome, &self.place);
         context.close_all();
-
         context.objects
     }
 }
@@ -86,7 +85,7 @@ impl Context<'_> {
                 return Err(unknown("procedural", name, ["DelayedReadArchive", "RunProgram", "DynamicLoad"]));
             }
         };
-        self.delay(recipe, bounds(bound), origin)
+        self.delay(recipe, Bounds::of_ranges(bound), origin)
     }
 
     pub(super) fn procedural2(
@@ -122,7 +121,7 @@ impl Context<'_> {
 
     pub(super) fn delay(&mut self, recipe: Recipe, bound: Bounds, origin: &dyn Origin) -> Outcome {
         let stage = self.stage()?.clone();
-        let in_camera_space = corners(bound, &self.to_camera());
+        let in_camera_space = bound.corners_under(&self.to_camera());
         // The operands of a solid must be known at its end, and a bound without an end hides nothing.
         if self.solids.expects_operands() || bound.magnitudes().max_element() >= 1e30 {
             return self.enclosed(|context| {

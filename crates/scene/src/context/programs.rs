@@ -3,9 +3,9 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::{Child, ChildStdout, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use tomales_diagnostics::Diagnostic;
+use tomales_diagnostics::{Diagnostic, lock};
 
 use super::{Context, Outcome, require};
 
@@ -24,7 +24,7 @@ struct Helper {
 impl Programs {
     /// Sends a helper one line with the detail and the data, and returns the RIB that it replies with.
     pub fn ask(&self, command: &[String], detail: f32, data: &str) -> io::Result<Vec<u8>> {
-        let mut helpers = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut helpers = lock(&self.0);
         let mut helper = helpers.remove(command).map_or_else(|| Helper::start(command), Ok)?;
         let questions = helper.process.stdin.as_mut().ok_or(io::ErrorKind::BrokenPipe)?;
         // A program that writes its RIB and ends without reading has still answered.

@@ -34,11 +34,11 @@ const SUBSETS: [(&str, Restore); 6] = [
 
 fn restore_shading(state: &mut State, saved: &State) {
     (state.shaders, state.scoped_spaces) = (saved.shaders.clone(), saved.scoped_spaces.clone());
-    state.displacement_unit = saved.displacement_unit;
+    (state.displacement_unit, state.has_bxdf) = (saved.displacement_unit, saved.has_bxdf);
     let Attributes { color, opacity, shading_rate, smooth, texture_coordinates, .. } = *saved.attributes;
-    let rest = Attributes::clone(&state.attributes);
+    let (bxdf, rest) = (saved.attributes.bxdf.clone(), Attributes::clone(&state.attributes));
     state.attributes =
-        Arc::new(Attributes { color, opacity, shading_rate, smooth, texture_coordinates, ..rest });
+        Arc::new(Attributes { color, opacity, shading_rate, smooth, texture_coordinates, bxdf, ..rest });
 }
 
 impl Context<'_> {

@@ -114,8 +114,7 @@ impl Context<'_> {
             self.folders(&self.session.overrides.shader_folders, &self.options.paths.shader, origin);
         let shader = self.session.library.find(&search::portable(name), &folders)?;
         require(shader.kind() == kind, || {
-            let [found, wanted] = [shader.kind(), kind].map(|kind| format!("{kind:?}").to_lowercase());
-            format!("the shader `{name}` is of type {found}, where type {wanted} is needed")
+            format!("the shader `{name}` is of type {}, where type {kind} is needed", shader.kind())
         })?;
         let mut instance = Instance::new(shader, self.to_camera().as_mat4());
         for parameter in parameters.0 {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{DMat4, Mat4};
+use glam::DMat4;
 use tomales_diagnostics::Diagnostic;
 
 use super::{Context, Outcome, require, unknown};
@@ -49,18 +49,21 @@ impl Context<'_> {
         self.at_shutter_open(self.state.space.transform())
     }
 
-    pub(super) fn name_space(&mut self, name: String, scoped: bool) -> Outcome {
-        if STANDARD_SPACES.contains(&name.as_str()) {
-            return Err(Diagnostic::warning(format!("the coordinate system `{name}` cannot be redefined")));
+    /// A procedural's names come too late for the rest of the world, so they are scoped.
+    pub(super) fn name_space(&mut self, name: String) -> Outcome {
+        if self.is_in_procedural() {
+            return self.name_scoped_space(name);
         }
-        let (transform, matrix): (_, Mat4) =
-            (self.state.space.transform().clone(), self.to_camera().as_mat4());
-        if scoped {
-            Arc::make_mut(&mut Arc::make_mut(&mut self.state.shaders).spaces.0).insert(name.clone(), matrix);
-            Arc::make_mut(&mut self.state.scoped_spaces).insert(name, transform);
-        } else {
-            Arc::make_mut(&mut self.names.spaces).insert(name, transform);
-        }
+        check_space_name(&name)?;
+        Arc::make_mut(&mut self.names.spaces).insert(name, self.state.space.transform().clone());
+        Ok(())
+    }
+
+    pub(super) fn name_scoped_space(&mut self, name: String) -> Outcome {
+        check_space_name(&name)?;
+        let to_camera = self.to_camera().as_mat4();
+        Arc::make_mut(&mut Arc::make_mut(&mut self.state.shaders).spaces.0).insert(name.clone(), to_camera);
+        Arc::make_mut(&mut self.state.scoped_spaces).insert(name, self.state.space.transform().clone());
         Ok(())
     }
 
@@ -97,4 +100,11 @@ impl Context<'_> {
             }
         }
     }
+}
+
+fn check_space_name(name: &str) -> Outcome {
+    if STANDARD_SPACES.contains(&name) {
+        return Err(Diagnostic::warning(format!("the coordinate system `{name}` cannot be redefined")));
+    }
+    Ok(())
 }

@@ -20,6 +20,12 @@ enum Space {
     Shader,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Way {
+    ToCamera,
+    FromCamera,
+}
+
 impl Lowering<'_> {
     pub(super) fn matrix_product(&mut self, left: &[Id], right: &[Id]) -> Ids {
         let pairs =
@@ -37,7 +43,8 @@ impl Lowering<'_> {
         if from == to {
             return self.constant_matrix(Mat4::IDENTITY);
         }
-        let (first, second) = (self.named_matrix(from, true), self.named_matrix(to, false));
+        let (first, second) =
+            (self.named_matrix(from, Way::ToCamera), self.named_matrix(to, Way::FromCamera));
         self.matrix_product(&first, &second)
     }
 
@@ -48,7 +55,7 @@ impl Lowering<'_> {
 
     /// The matrix between a named space and camera space. An unknown name is reported, and stands
     /// for camera space.
-    fn named_matrix(&mut self, name: Id, to_camera: bool) -> Ids {
+    fn named_matrix(&mut self, name: Id, way: Way) -> Ids {
         let (frame, defined) = (&self.linker.frame, self.linker.spaces());
         let named = defined.iter().chain(&*self.recipe.look.spaces);
         let mut spaces: BTreeMap<_, _> =
@@ -71,7 +78,7 @@ impl Lowering<'_> {
                 Space::Object => affine(self.input(Input::ObjectToCamera, 16)),
                 Space::Shader => self.shader_to_camera(),
             };
-            if matches!(space, Space::FromCamera(_)) == to_camera {
+            if matches!(space, Space::FromCamera(_)) != (way == Way::FromCamera) {
                 matrix = self.inverse(&matrix);
             }
             result = self.graph.each(Lane::Select, &[&[mask], &matrix, &result]);

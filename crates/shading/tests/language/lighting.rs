@@ -89,17 +89,10 @@ fn fog_thickens_with_distance() {
 fn the_background_shows_where_alpha_is_low() {
     let imager =
         Imager::new(&Stage::new(Vec::new()).linker, instance("background", &[("color", &[1.0, 0.0, 0.5])]));
-    let (mut color, mut opacity, mut alpha) = ([[0.25; 2]; 3], [[0.0; 2]; 3], [1.0, 0.5]);
-    let [color_planes, opacity_planes] =
-        [&mut color, &mut opacity].map(|planes| planes.each_mut().map(|plane| &mut plane[..]));
+    let (mut color, mut alpha) = ([[0.25; 2]; 3], [1.0, 0.5]);
+    let color_planes = color.each_mut().map(|plane| &mut plane[..]);
     imager.run(
-        Pixels {
-            start: [0, 0],
-            spacing: 1.0,
-            color: color_planes,
-            opacity: opacity_planes,
-            alpha: &mut alpha,
-        },
+        Pixels { start: [0, 0], spacing: 1.0, color: color_planes, alpha: &mut alpha },
         &mut Workspace::default(),
     );
     assert_eq!((color, alpha), ([[0.25, 0.75], [0.25, 0.25], [0.25, 0.5]], [1.0; 2]));

@@ -1,3 +1,5 @@
+//! Drafts, against the hiders and against their budgets.
+
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 

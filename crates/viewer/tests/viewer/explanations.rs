@@ -1,3 +1,5 @@
+//! The pictures that explain a render.
+
 use std::collections::HashSet;
 
 use glam::Vec3;

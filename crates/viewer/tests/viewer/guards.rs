@@ -1,3 +1,5 @@
+//! Whom the server answers, and what it refuses.
+
 use serde_json::json;
 
 use crate::client::studio;

@@ -1,3 +1,5 @@
+//! A studio and a monitor, as the page sees them.
+
 use std::fs;
 
 use glam::{DMat4, DVec3};
