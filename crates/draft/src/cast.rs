@@ -13,7 +13,7 @@ use tomales_hider::{Frame, Subject};
 use tomales_image::WritePolicy;
 use tomales_scene::{Content, Object, Scene};
 
-use crate::model::Model;
+use crate::model::{Measures, Model};
 use crate::record::Layout;
 use crate::stage::{Look, affine};
 use crate::tessellate::{Tessellator, Tools};
@@ -124,7 +124,7 @@ pub fn make_models(
     let film =
         Film::new(&FilmSpec { displays: Vec::new(), ..scene.film.clone() }, &WritePolicy::default(), &log);
     let frame = Frame::new(scene, &film.ok()?, &log);
-    let most = (DICED_TRIANGLES[0] / originals.len().max(1)).min(DICED_TRIANGLES[1]);
+    let most_triangles = (DICED_TRIANGLES[0] / originals.len().max(1)).min(DICED_TRIANGLES[1]);
     let model = |tools: &mut Tools, original: &Original| {
         if cancelled.load(Ordering::Relaxed) {
             return None;
@@ -134,7 +134,7 @@ pub fn make_models(
         let to_model = affine(original.placing(object).inverse());
         let scale = original.stretch.map_or(1.0, |stretch| stretch.max_element() as f32);
         let mut tessellator = Tessellator::new(&frame, object, layout, to_model, tools);
-        Some(Model::new(&mut tessellator, shape_of(object), scale, size, most))
+        Some(Model::new(&mut tessellator, shape_of(object), Measures { scale, size, most_triangles }))
     };
     originals.par_iter().map_init(Tools::default, model).collect()
 }

@@ -25,6 +25,7 @@ mod raster;
 mod record;
 mod samples;
 mod shade;
+mod splats;
 mod stage;
 mod survey;
 mod tessellate;

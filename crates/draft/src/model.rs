@@ -1,7 +1,7 @@
 //! A model: the levels of detail that all instances of a shape share.
 //!
 //! Polygon meshes bring their own simplified levels, and other surfaces are diced at several rates.
-//! Below those come splats, scattered over the surface by area (Rusinkiewicz and Levoy 2000).
+//! Below those come splats.
 
 use std::f32::consts::PI;
 use std::sync::Arc;
@@ -10,6 +10,7 @@ use glam::{Mat3, Vec3, Vec3Swizzles, Vec4};
 use tomales_geometry::{Form, PointStyle, Shape};
 use tomales_math::{Bounds, hash};
 
+use crate::splats::Scatterer;
 use crate::tessellate::{Soup, Tessellator, is_trimmed};
 
 /// Elements to a pack: one SIMD vector.
@@ -52,20 +53,23 @@ pub enum Elements {
     Splats(Vec<[[f32; PACK]; 4]>),
 }
 
+/// What decides how finely a model is made.
+pub struct Measures {
+    /// From lengths in the shape to lengths in the model.
+    pub scale: f32,
+    /// About the model's diagonal.
+    pub size: f32,
+    /// Of any level that is diced, but for the first.
+    pub most_triangles: usize,
+}
+
 impl Model {
-    /// `scale` takes lengths in the shape to lengths in the model, whose diagonal is about `size`.
-    /// No level beyond the first that is diced has more than `most` triangles.
-    pub fn new(
-        tessellator: &mut Tessellator,
-        shape: &Arc<Shape>,
-        scale: f32,
-        size: f32,
-        most: usize,
-    ) -> Self {
+    pub fn new(tessellator: &mut Tessellator, shape: &Arc<Shape>, measures: Measures) -> Self {
+        let Measures { scale, size, most_triangles } = measures;
         let is_displaced = tessellator.is_displaced();
         let soups = match &shape.form {
             Form::Mesh(_) if !is_displaced => simplified(tessellator, shape, scale),
-            Form::Mesh(_) | Form::Surface(_) => diced(tessellator, shape, size, most),
+            Form::Mesh(_) | Form::Surface(_) => diced(tessellator, shape, size, most_triangles),
             Form::Curves(_) => vec![(tessellator.soup(shape, f32::INFINITY), 0.0)],
             Form::Points(points) => {
                 // A scan's points merge within a step, and a sphere within one is a disc.
@@ -165,63 +169,5 @@ impl Level {
         };
         records.shrink_to_fit();
         Self { error, cost, grain, elements, chunks, corners, records }
-    }
-}
-
-struct Scatterer<'a> {
-    soup: &'a Soup,
-    record_width: usize,
-    /// The area of the elements up to and including each.
-    sums: Vec<f64>,
-    /// Their whole area, but no more than that of their bounds: hair and clouds mostly hide themselves.
-    outer_area: f32,
-}
-
-impl<'a> Scatterer<'a> {
-    fn new(soup: &'a Soup, bounds: &Bounds, record_width: usize) -> Self {
-        let triangles = soup.triangles.iter().map(|corners| {
-            let [a, b, c] = corners.map(Vec3::from);
-            0.5 * (b - a).cross(c - a).length()
-        });
-        let areas = triangles.chain(soup.discs.iter().map(|disc| 1.4 * PI * disc[3] * disc[3]));
-        let sums = areas.scan(0.0, |sum, area| {
-            *sum += f64::from(area);
-            Some(*sum)
-        });
-        let (sums, size): (Vec<f64>, _) = (sums.collect(), bounds.size());
-        let outer_area = (sums.last().copied().unwrap_or(0.0) as f32).min(2.0 * size.dot(size.yzx()));
-        Self { soup, record_width, sums, outer_area }
-    }
-
-    fn area(&self) -> f64 {
-        self.sums.last().copied().unwrap_or(0.0)
-    }
-
-    /// A closed surface shows a quarter of its area (Cauchy). One splat covers that; many must overlap.
-    fn radius(&self, count: usize) -> f32 {
-        let cover = 0.7 - 45.0 / (count as f32 + 100.0);
-        (cover * self.outer_area / (PI * count as f32)).sqrt()
-    }
-
-    fn scatter(&self, count: usize) -> Soup {
-        let (mut splats, mut random) = (Soup::default(), hash::Stream::new(count as u32));
-        for index in 0..count {
-            let share = (index as f64 + f64::from(random.between(0.0, 1.0))) / count as f64;
-            let element =
-                self.sums.partition_point(|&sum| sum < share * self.area()).min(self.sums.len() - 1);
-            let (out, along) = (random.between(0.0, 1.0).sqrt(), random.between(0.0, 1.0));
-            let weights = Vec3::new(1.0 - out, out * (1.0 - along), out * along);
-            let centre = match self.soup.triangles.get(element) {
-                Some(corners) => Mat3::from_cols_array_2d(corners) * weights,
-                None => Vec4::from(self.soup.discs[element]).truncate(),
-            };
-            let starts = self.soup.corners[element].map(|record| record as usize * self.record_width);
-            let value =
-                |float: usize| Vec3::from(starts.map(|start| self.soup.records[start + float])).dot(weights);
-            splats.discs.push(centre.extend(self.radius(count)).into());
-            splats.corners.push([index as u32; 3]);
-            splats.records.extend((0..self.record_width).map(value));
-        }
-        splats
     }
 }

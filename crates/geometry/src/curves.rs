@@ -233,7 +233,7 @@ impl Curves {
     }
 
     pub(crate) fn append(&mut self, more: &Self) -> bool {
-        let per_curve = |curves: &Self| matches!(curves.width_class, Class::Constant | Class::Uniform);
+        let per_curve = |curves: &Self| !curves.width_class.is_interpolated();
         if (self.layout.spline, self.layout.periodic) != (more.layout.spline, more.layout.periodic)
             || !(self.width_class == more.width_class || (per_curve(self) && per_curve(more)))
             || self.segment_count() + more.segment_count() > MOST_APPENDED

@@ -30,6 +30,13 @@ pub enum Form {
     Points(Points),
 }
 
+impl Form {
+    /// Curves and points have no front and back.
+    pub fn has_sides(&self) -> bool {
+        matches!(self, Self::Surface(_) | Self::Mesh(_))
+    }
+}
+
 impl Shape {
     pub(crate) fn new(form: Form, variables: Vec<Variable>) -> Self {
         Self { form, variables, detail: 1.0, clusters: OnceLock::new(), ladder: OnceLock::new() }

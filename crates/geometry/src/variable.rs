@@ -16,6 +16,12 @@ pub enum Class {
 }
 
 impl Class {
+    /// Whether values change over a face or along a curve.
+    #[inline]
+    pub fn is_interpolated(self) -> bool {
+        !matches!(self, Self::Constant | Self::Uniform)
+    }
+
     /// The keyword that declares this class.
     pub fn name(self) -> &'static str {
         match self {

@@ -138,7 +138,7 @@ impl Occlusion {
     fn count(&self, bounds: Bounds, to_camera: &DMat4, step: usize) -> u64 {
         let (pixels, to_box) = (self.pixels_of(bounds, to_camera), to_camera.inverse());
         let shows = |x: i32, y: i32| {
-            let slope = (DVec2::new(x.into(), y.into()) + 0.5 - self.camera.offset) / self.camera.scale;
+            let slope = self.camera.slope(DVec2::new(x.into(), y.into()) + 0.5);
             // A ray's parameter is its depth, in the box's space too.
             let (origin, direction) = match self.camera.projection {
                 Projection::Perspective => (DVec3::ZERO, slope.extend(1.0)),

@@ -33,6 +33,11 @@ impl Camera {
         self.scale * point.truncate() / depth + self.offset
     }
 
+    /// The `x / z` and `y / z` of the points that a raster position sees, or their `x` and `y` if orthographic.
+    pub fn slope(&self, raster: DVec2) -> DVec2 {
+        (raster - self.offset) / self.scale
+    }
+
     /// The projective map to raster pixels, whose depth runs from 0 at `near` to 1 at `far`.
     pub fn to_raster(&self) -> DMat4 {
         let (near, far) = (f64::from(self.near), f64::from(self.far));

@@ -115,7 +115,7 @@ impl LevelChooser {
         let last = if scene.is_pass { None } else { self.last.take() };
         let camera = scene.camera.clone();
         let corners = [DVec2::ZERO, glam::UVec2::from(scene.film.resolution).as_dvec2()];
-        let [first, second] = corners.map(|raster| ((raster - camera.offset) / camera.scale).abs());
+        let [first, second] = corners.map(|raster| camera.slope(raster).abs());
         let choices = Arc::new(Choices {
             wishes: self.wishes,
             widest_secant: first.max(second).extend(1.0).length(),

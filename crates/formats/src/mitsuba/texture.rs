@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use glam::{DMat4, DVec3, Vec3};
+use tomales_scene::physical::LUMINANCE;
 use tomales_scene::ri::Request;
 
 use super::plugin::{Plugin, Property};
@@ -28,7 +29,7 @@ impl Input {
     pub fn as_float(&self, name: &str, list: &mut List) {
         match self {
             Self::Constant(color) if color.min_element() == color.max_element() => list.float(name, color.x),
-            Self::Constant(color) => list.float(name, color.dot(Vec3::new(0.212_671, 0.715_16, 0.072_169))),
+            Self::Constant(color) => list.float(name, color.dot(LUMINANCE)),
             Self::Pattern(pattern) => list.reference("float", name, pattern),
         };
     }

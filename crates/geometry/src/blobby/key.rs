@@ -17,15 +17,11 @@ pub(super) struct Key<'a> {
     blended: Vec<(&'a Variable, Variable)>,
 }
 
-fn is_of_leaves(variable: &Variable) -> bool {
-    !matches!(variable.class, Class::Constant | Class::Uniform)
-}
-
 impl<'a> Key<'a> {
     pub fn new(blobby: &'a Blobby, first: &Blobby) -> Self {
         let motions = first.leaves.iter().zip(&blobby.leaves).map(|(from, to)| from.motion_to(to));
         let motions = motions.map(|motion| (motion, motion.matrix3.inverse().transpose()));
-        let of_leaves = blobby.variables.iter().filter(|variable| is_of_leaves(variable));
+        let of_leaves = blobby.variables.iter().filter(|variable| variable.class.is_interpolated());
         Self {
             blobby,
             motions: if std::ptr::eq(blobby, first) { Vec::new() } else { motions.collect() },
@@ -55,7 +51,7 @@ impl<'a> Key<'a> {
     }
 
     pub fn into_shape(self, triangles: Vec<u32>) -> Shape {
-        let whole = self.blobby.variables.iter().filter(|variable| !is_of_leaves(variable));
+        let whole = self.blobby.variables.iter().filter(|variable| !variable.class.is_interpolated());
         let mut variables = vec![Variable::new("N", Class::Varying, Type::Normal, self.normals)];
         variables.extend(whole.map(|source| Variable { class: Class::Constant, ..source.clone() }));
         variables

@@ -89,9 +89,8 @@ impl Points {
         let added = starts[starts.len() - 1] - count;
         self.widths.reserve_exact(count + added - self.widths.len());
         self.widths.resize(count, self.widths[0]);
-        let is_varying =
-            |variable: &&mut Variable| !matches!(variable.class, Class::Constant | Class::Uniform);
-        let mut varying: Vec<_> = variables.iter_mut().filter(is_varying).collect();
+        let mut varying: Vec<_> =
+            variables.iter_mut().filter(|variable| variable.class.is_interpolated()).collect();
         let lists = varying.iter_mut().map(|variable| &mut variable.floats);
         for list in lists.chain([&mut self.normals, &mut self.colors]) {
             list.reserve_exact(list.len() / count * added);

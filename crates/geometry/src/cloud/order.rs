@@ -29,9 +29,7 @@ impl Points {
         let own = [&mut self.normals, &mut self.colors, &mut self.widths]
             .into_iter()
             .filter(|list| list.len() == count);
-        let varying = variables
-            .iter_mut()
-            .filter(|variable| !matches!(variable.class, Class::Constant | Class::Uniform));
+        let varying = variables.iter_mut().filter(|variable| variable.class.is_interpolated());
         for list in own.chain(varying.map(|variable| &mut variable.floats)).filter(|list| !list.is_empty()) {
             let mut sorted = vec![0.0; list.len()];
             gather(records, list, &mut sorted, parallel);

@@ -14,7 +14,7 @@ use glam::Vec3;
 use tomales_math::Bounds;
 
 use self::collapse::Collapser;
-use self::wedges::{Source, Wedges, is_interpolated};
+use self::wedges::{Source, Wedges};
 use crate::{Class, Form, Mesh, Shape, Variable};
 
 /// A mesh of no more faces than this is not simplified.
@@ -159,7 +159,7 @@ impl Levels<'_> {
         let variable = |original: &Variable| {
             let mut variable = original.emptied();
             let element = |vertex: &Vertex| vertex.source.element(original.class);
-            if is_interpolated(original) {
+            if original.class.is_interpolated() {
                 variable.class = Class::Varying;
                 for (own, heir) in pairs() {
                     variable.push_blend(original, &[(element(own), 1.0 - weight), (element(heir), weight)]);

@@ -52,10 +52,6 @@ pub enum Channel {
     Shade,
 }
 
-pub fn is_interpolated(variable: &Variable) -> bool {
-    !matches!(variable.class, Class::Constant | Class::Uniform)
-}
-
 impl Wedges {
     pub fn new(mesh: &Mesh, variables: &[Variable]) -> Self {
         // Adding zero makes minus zero plain.
@@ -125,7 +121,7 @@ fn fingerprint(source: Source, variables: &[Variable]) -> u64 {
 fn channels(sources: &[Source], variables: &[Variable]) -> (Vec<Channel>, Vec<f32>) {
     let floats = variables
         .iter()
-        .filter(|variable| is_interpolated(variable))
+        .filter(|variable| variable.class.is_interpolated())
         .flat_map(|variable| (0..variable.width()).map(move |component| (variable, component)));
     let floats: Vec<_> = floats.take(MOST_CHANNELS).collect();
     let mut values = vec![0.0; floats.len() * sources.len()];

@@ -34,10 +34,9 @@ impl Context<'_> {
         let Some(emitter) = self.state.area_light.as_ref().filter(|_| self.lineage.depth == 0) else {
             return;
         };
-        let Some(shape) = object.content.shapes().first() else { return };
-        if !matches!(shape.form, Form::Mesh(_) | Form::Surface(_)) {
+        let Some(shape) = object.content.shapes().first().filter(|shape| shape.form.has_sides()) else {
             return;
-        }
+        };
         emitter.extend(shape.rough_triangles(&object.placement.to_camera).map(|triangle| {
             let [a, b, c] = triangle.corners.map(|corner| corner.as_vec3());
             if triangle.is_against_normals.unwrap_or(object.reversed) { [a, c, b] } else { [a, b, c] }

@@ -27,13 +27,23 @@ pub(super) struct Activation<'a> {
     pub instance: &'a Instance,
     /// The slots of each variable that is in scope.
     pub places: Vec<Range<usize>>,
-    /// In a light, three slots of masks: where it has shone, where it has shown a direction, and where
-    /// it has shone from infinitely far away.
-    pub emission: Option<usize>,
+    /// In a light.
+    pub emission: Option<EmissionSlots>,
     /// Whether this is a light at a point of its own surface.
     pub is_area: bool,
     /// Whether the shader has so far read a shadow map or cast a transmission ray.
     pub casts_shadows: bool,
+}
+
+/// The slots of a light's masks.
+#[derive(Clone, Copy)]
+pub(super) struct EmissionSlots {
+    /// Where an `illuminate` or `solar` has reached the point that is lit.
+    pub lit: usize,
+    /// Where one has been run at all.
+    pub directed: usize,
+    /// Where the light comes from infinitely far away.
+    pub distant: usize,
 }
 
 impl<'a> Activation<'a> {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use smallvec::smallvec;
 
 use super::Lowering;
-use super::activation::Role;
+use super::activation::{EmissionSlots, Role};
 use super::flow::Exit;
 use crate::check::globals::Global;
 use crate::check::typed::{Cone, Emission, Illuminance};
@@ -80,7 +80,8 @@ impl<'a> Lowering<'a> {
         }
         let (instance, emitter) = (&self.recipe.look.lights[light], self.emitter(light));
         let shining = self.as_shader(Role::Light(light), instance, |lowering| {
-            let emission = lowering.allocate(&[Id::FALSE; 3]).start;
+            let first = lowering.allocate(&[Id::FALSE; 3]).start;
+            let emission = EmissionSlots { lit: first, directed: first + 1, distant: first + 2 };
             lowering.activation.emission = Some(emission);
             let origin = lowering.shader_to_camera();
             lowering.set_global(Global::P, &origin[12..]);
@@ -93,7 +94,7 @@ impl<'a> Lowering<'a> {
                 let color = lowering.graph.each(Lane::Multiply, &[&lowering.global(Global::Cl), &[share]]);
                 lowering.set_global(Global::Cl, &color);
             }
-            let lit = lowering.state.slots[emission];
+            let lit = lowering.state.slots[emission.lit];
             if instance.casting.shadows && !lowering.activation.casts_shadows && lit != Id::FALSE {
                 lowering.shadow_light(position, lit);
             }
@@ -106,8 +107,8 @@ impl<'a> Lowering<'a> {
                 color: lowering.global(Global::Cl),
                 opacity: lowering.global(Global::Ol),
                 lit,
-                directed: lowering.state.slots[emission + 1],
-                distant: lowering.state.slots[emission + 2],
+                directed: lowering.state.slots[emission.directed],
+                distant: lowering.state.slots[emission.distant],
                 parameters: lowering
                     .parameter_places()
                     .into_iter()
@@ -206,7 +207,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn emit(&mut self, statement: &Emission) {
         let origin = statement.position.as_ref().map(|position| self.evaluate(position));
         let cone = self.cone(statement.cone.as_ref());
-        let Some(lit) = self.activation.emission else { return };
+        let Some(EmissionSlots { lit, directed, distant }) = self.activation.emission else { return };
         let (direction, inside) = match (origin, cone) {
             (Some(origin), cone) => {
                 // As the opposite of the surface's `L`, so that the two share their length and direction.
@@ -224,9 +225,9 @@ impl<'a> Lowering<'a> {
         let direction = self.graph.each(Lane::Select, &[&[kept], &self.global(Global::L), &direction]);
         self.set_global(Global::L, &direction);
         self.state.slots[lit] = self.graph.or(self.state.slots[lit], inside);
-        self.state.slots[lit + 1] = Id::TRUE;
+        self.state.slots[directed] = Id::TRUE;
         let is_distant = if statement.position.is_none() { Id::TRUE } else { Id::FALSE };
-        self.state.slots[lit + 2] = self.graph.select(kept, self.state.slots[lit + 2], is_distant);
+        self.state.slots[distant] = self.graph.select(kept, self.state.slots[distant], is_distant);
         self.branch(inside, |lowering, side| {
             if side == 0 {
                 lowering.execute(&statement.body);

@@ -70,7 +70,7 @@ impl Lowering<'_> {
         let is_distant = match (self.activation.emission, self.current_light) {
             (Some(emission), _) => {
                 way = self.graph.each(Lane::Negate, &[&way]);
-                self.state.slots[emission + 2]
+                self.state.slots[emission.distant]
             }
             (None, Some(light)) => self.shining[light].distant,
             (None, None) => Id::FALSE,
