@@ -3,12 +3,11 @@
 //! Polygon meshes bring their own simplified levels, and other surfaces are diced at several rates.
 //! Below those come splats.
 
-use std::f32::consts::PI;
 use std::sync::Arc;
 
-use glam::{Mat3, Vec3, Vec3Swizzles, Vec4};
+use glam::{Vec3, Vec4};
 use tomales_geometry::{Form, PointStyle, Shape};
-use tomales_math::{Bounds, hash};
+use tomales_math::Bounds;
 
 use crate::splats::Scatterer;
 use crate::tessellate::{Soup, Tessellator, is_trimmed};

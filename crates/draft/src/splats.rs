@@ -1,13 +1,11 @@
 //! Splats that stand for a surface, scattered over it by area (Rusinkiewicz and Levoy 2000), in model space.
 
 use std::f32::consts::PI;
-use std::sync::Arc;
 
 use glam::{Mat3, Vec3, Vec3Swizzles, Vec4};
-use tomales_geometry::{Form, PointStyle, Shape};
 use tomales_math::{Bounds, hash};
 
-use crate::tessellate::{Soup, Tessellator, is_trimmed};
+use crate::tessellate::Soup;
 
 pub struct Scatterer<'a> {
     soup: &'a Soup,

@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{Vec3, Vec3A};
 use tomales_math::Bounds;
 
-use crate::{Class, Points, Variable, packed};
+use crate::{Points, Variable, packed};
 
 /// The merged points of this level and above are the clusters that a cloud is split into. One of
 /// the lowest holds a grid's worth of given points.

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use glam::Vec4;
 
 use super::both;
-use crate::{Class, Points, Variable};
+use crate::{Points, Variable};
 
 /// A position, and the bits of the point's first place.
 type Record = [f32; 4];

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use tomales_diagnostics::Diagnostic;
-use tomales_geometry::Form;
 use tomales_shading::{Casting, Emitter};
 
 use super::Context;
