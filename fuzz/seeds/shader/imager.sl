@@ -1,0 +1,5 @@
+imager input(float f = 0.5, given = 1, a[3] = {1, 2, 3}, any[] = {4}; color c = color "hsv" (0.5, 1, 1); point p = point "world" (0, 1, 0);
+    matrix m = 1; string word = "tile.tex", words[2] = {"a", "b"}; output varying float g = 0)
+{
+    Ci += (1 - alpha) * c * float texture(word, s, t) + P[0] * 0.1; alpha = 1;
+}
