@@ -12,7 +12,12 @@ use crate::step::Step;
 
 impl Context<'_> {
     /// Requests may be kept for later, or passed over, before they come to be carried out.
-    pub(super) fn route(&mut self, request: Request, origin: &dyn Origin) -> Outcome {
+    pub(super) fn route(&mut self, mut request: Request, origin: &dyn Origin) -> Outcome {
+        // A program can pass any bits. Shapes check their own numbers, which may be millions.
+        if !request.kind().makes_shape() {
+            let name = request.kind().name();
+            request.make_finite().map_err(|error| Diagnostic::error(format!("`{name}` {error}")))?;
+        }
         if self.records_verbatim(request.kind()) {
             return self.record(request, origin);
         }

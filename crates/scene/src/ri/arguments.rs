@@ -77,6 +77,16 @@ impl<'a> Arguments<'a> {
 pub(super) trait Argument: Sized {
     fn take(arguments: &mut Arguments<'_>) -> Result<Self, ArgumentError>;
     fn give(self, values: &mut Vec<Value>);
+
+    /// Turns its infinities into the largest floats, and says whether it is then finite.
+    fn make_finite(&mut self) -> bool {
+        true
+    }
+}
+
+/// What is wrong with a field that holds a NaN.
+pub(super) fn not_a_number(field: &str) -> ArgumentError {
+    ArgumentError { field: field.replace('_', " "), expected: "a number in place of NaN".into() }
 }
 
 impl Argument for f32 {
@@ -86,6 +96,11 @@ impl Argument for f32 {
 
     fn give(self, values: &mut Vec<Value>) {
         values.push(Value::Float(self));
+    }
+
+    fn make_finite(&mut self) -> bool {
+        *self = self.clamp(f32::MIN, f32::MAX);
+        self.is_finite()
     }
 }
 
@@ -152,6 +167,10 @@ impl<const N: usize> Argument for [f32; N] {
             values.extend(self.map(Value::Float));
         }
     }
+
+    fn make_finite(&mut self) -> bool {
+        self.iter_mut().all(f32::make_finite)
+    }
 }
 
 impl Argument for Vec<f32> {
@@ -161,6 +180,10 @@ impl Argument for Vec<f32> {
 
     fn give(self, values: &mut Vec<Value>) {
         values.push(Value::Floats(self));
+    }
+
+    fn make_finite(&mut self) -> bool {
+        self.iter_mut().all(f32::make_finite)
     }
 }
 
@@ -211,6 +234,10 @@ impl<T: Argument> Argument for Option<T> {
             argument.give(values);
         }
     }
+
+    fn make_finite(&mut self) -> bool {
+        self.as_mut().is_none_or(T::make_finite)
+    }
 }
 
 /// Any count of numbers, with or without brackets: a colour, or the times of a motion block.
@@ -224,6 +251,10 @@ impl Argument for Numbers {
 
     fn give(self, values: &mut Vec<Value>) {
         self.0.give(values);
+    }
+
+    fn make_finite(&mut self) -> bool {
+        self.0.make_finite()
     }
 }
 
@@ -246,6 +277,14 @@ impl Argument for Parameters {
         for Parameter { token, value } in self.0 {
             values.extend([Value::String(token), value]);
         }
+    }
+
+    fn make_finite(&mut self) -> bool {
+        self.0.iter_mut().all(|parameter| match &mut parameter.value {
+            Value::Float(float) => float.make_finite(),
+            Value::Floats(floats) => floats.make_finite(),
+            _ => true,
+        })
     }
 }
 
@@ -300,6 +339,10 @@ impl Argument for (Handle, Parameters) {
         self.0.give(values);
         self.1.give(values);
     }
+
+    fn make_finite(&mut self) -> bool {
+        self.1.make_finite()
+    }
 }
 
 /// A cubic basis, by name or as a matrix.
@@ -324,6 +367,10 @@ impl Argument for BasisChoice {
             Self::Named(name) => name.give(values),
             Self::Matrix(matrix) => matrix.give(values),
         }
+    }
+
+    fn make_finite(&mut self) -> bool {
+        if let Self::Matrix(matrix) = self { matrix.make_finite() } else { true }
     }
 }
 

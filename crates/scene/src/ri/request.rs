@@ -5,7 +5,9 @@
 
 use std::collections::VecDeque;
 
-use super::arguments::{Argument, ArgumentError, Arguments, BasisChoice, Handle, Numbers, Tags};
+use super::arguments::{
+    Argument, ArgumentError, Arguments, BasisChoice, Handle, Numbers, Tags, not_a_number,
+};
 use super::value::{Parameters, Value};
 
 macro_rules! requests {
@@ -61,6 +63,18 @@ macro_rules! requests {
                 };
                 arguments.close_array();
                 Ok(request)
+            }
+
+            /// Refuses NaN, and turns infinities into the largest floats, as a file's `1e39` is read.
+            pub(crate) fn make_finite(&mut self) -> Result<(), ArgumentError> {
+                match self {
+                    $(Self::$name $({ $($field),* })? => {
+                        $($(if !$field.make_finite() {
+                            return Err(not_a_number(stringify!($field)));
+                        })*)?
+                    })*
+                }
+                Ok(())
             }
 
             /// Appends the arguments to `values`.
