@@ -24,6 +24,9 @@ const THRESHOLD: f64 = 27.0 / 64.0;
 const PIXELS_IN_CELL: f64 = 2.0;
 /// The least number of cells in the radius of a typical leaf, however small it looks.
 const CELLS_IN_RADIUS: f64 = 4.0;
+/// But thin leaves get no more cells along a pixel than this, once the lattice has a square of this side for each.
+const MAX_CELLS_IN_PIXEL: f64 = 16.0;
+const CELLS_FOR_LEAF: f64 = 48.0;
 const MAX_CELLS_IN_SIDE: f64 = 2000.0;
 /// A depth map gives no useful interval, so with a repeller the whole inside is searched.
 const MAX_CELLS_IN_REPELLED_SIDE: f64 = 300.0;
@@ -123,7 +126,9 @@ impl Blobby {
         let mut radii: Vec<f64> = bumps(&self.leaves).map(|bump| bump.radius).collect();
         radii.sort_by(f64::total_cmp);
         let typical_radius = radii.get(radii.len() / 2).copied().unwrap_or(1.0);
-        let cell = (pixel * PIXELS_IN_CELL).min(typical_radius / CELLS_IN_RADIUS);
+        let shared_out = size.max_element() / (CELLS_FOR_LEAF * (radii.len() as f64).sqrt());
+        let for_leaves = (typical_radius / CELLS_IN_RADIUS).max(shared_out.min(pixel / MAX_CELLS_IN_PIXEL));
+        let cell = (pixel * PIXELS_IN_CELL).min(for_leaves);
         let repelled = self.leaves.iter().any(|leaf| matches!(leaf, Leaf::Repeller { .. }));
         let most_cells = if repelled { MAX_CELLS_IN_REPELLED_SIDE } else { MAX_CELLS_IN_SIDE };
         cell.max(size.max_element() / most_cells).max(f64::MIN_POSITIVE)

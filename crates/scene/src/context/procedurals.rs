@@ -17,6 +17,8 @@ use crate::{Content, Object, Procedural, search};
 /// Procedurals that lie deeper than this are counted, since each may hold several copies of itself.
 const USUAL_DEPTH: usize = 8;
 const MOST_DEEP_EXPANSIONS: usize = 1 << 18;
+/// A bound that reaches the eye has endless detail, but a blobby's is at most that of this many frames.
+const MOST_FRAMES_OF_DETAIL: f32 = 32.0;
 
 pub enum Recipe {
     Blobby {
@@ -160,6 +162,8 @@ impl Context<'_> {
     fn follow(&mut self, recipe: &Recipe, detail: f32, origin: &dyn Origin) -> Outcome {
         match recipe {
             Recipe::Blobby { times, keys } => {
+                let [width, height] = self.stage()?.view.resolution.map(|side| side as f32);
+                let detail = detail.min(MOST_FRAMES_OF_DETAIL * width * height);
                 let shapes = Blobby::polygonise_keys(keys, detail).into_iter().map(Arc::new).collect();
                 self.add_object(Content::of_keys(times.clone(), shapes))
             }
