@@ -85,7 +85,7 @@ impl<'a> Tessellator<'a> {
         while let Some(piece) = pieces.pop() {
             let workspace = &mut self.tools.workspace;
             let mut displacer = Displacer { frame: self.frame, subject: &subject, workspace, messages: None };
-            match subject.dicer.refine(&piece, &mut displacer, &mut self.tools.dicing) {
+            match displacer.refine(&piece, &mut self.tools.dicing) {
                 Refined::Split(parts) => pieces.extend(parts),
                 Refined::Diced(mut grid) => {
                     follow_given_normals(&mut grid.sites, &subject);

@@ -12,6 +12,7 @@ mod layers;
 mod motion;
 mod pattern;
 mod points;
+mod splits;
 mod subject;
 
 pub use aligned::Aligned;

@@ -12,6 +12,7 @@ use tomales_shading::{Input, Workspace};
 use crate::displace::Probed;
 use crate::frame::{Frame, Optics};
 use crate::motion::Motion;
+use crate::splits::Splits;
 
 /// The hit test multiplies two coordinates, which overflows single precision past this.
 const FARTHEST: f32 = 1e19;
@@ -27,6 +28,7 @@ pub struct Subject {
     /// Whether it is part of a solid that the eye may be inside. Which side of such a solid a ray
     /// starts on is known only from all its crossings, so nothing may hide it.
     pub surrounds_eye: bool,
+    pub(crate) splits: Splits,
 }
 
 /// Whether an object is known to be opaque without shading it.
@@ -120,6 +122,7 @@ impl Subject {
             motion,
             probed: None,
             surrounds_eye: false,
+            splits: Splits::default(),
         }
     }
 

@@ -212,7 +212,7 @@ impl<'a> Tree<'a> {
         } else {
             let workspace = &mut tools.workspace;
             let mut displacer = Displacer { frame: self.frame, subject, workspace, messages: None };
-            match subject.dicer.refine(piece, &mut displacer, &mut tools.dicing) {
+            match displacer.refine(piece, &mut tools.dicing) {
                 Refined::Split(pieces) if pieces.len() == 1 => {
                     return self.refine_piece(node, subject, &pieces[0], tools, tally);
                 }

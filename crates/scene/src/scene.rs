@@ -33,6 +33,8 @@ pub struct Scene {
     pub bucket_size: Option<[u32; 2]>,
     /// Translucent surfaces that are together more opaque than this hide what is behind them.
     pub opacity_threshold: f32,
+    /// The most splits of one object, if the scene says.
+    pub split_limit: Option<usize>,
     /// The level of `Option "statistics" "endofframe"`; 0 asks for none.
     pub statistics: u32,
     /// Where textures are looked for, in order. The empty path is the working directory.

@@ -160,7 +160,7 @@ fn refine(
         && let Some(piece) = pieces.pop_front()
     {
         let mut displacer = Displacer { frame, subject, workspace: &mut tools.workspace, messages: None };
-        match subject.dicer.refine(&piece, &mut displacer, &mut tools.dicing) {
+        match displacer.refine(&piece, &mut tools.dicing) {
             Refined::Split(more) => pieces.extend(more),
             Refined::Diced(grid) if grid.radii.is_empty() => {
                 weave.add(&grid);

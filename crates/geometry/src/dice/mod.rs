@@ -37,7 +37,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Affine3A, DMat4, Vec2, Vec3};
 use smallvec::SmallVec;
-use tomales_math::Bounds;
+use tomales_math::{Bounds, hash};
 
 pub(crate) use self::cluster::Clusters;
 pub use self::displace::{Displace, Displacement};
@@ -98,6 +98,18 @@ impl Piece {
         let bounds =
             if self.bounds.is_empty() { self.bounds } else { Bounds::of(self.bounds.corners().map(upright)) };
         bounds.padded(4.0 * f32::EPSILON * (self.lean.abs().max_element() * self.bounds.magnitudes().z))
+    }
+
+    /// A hash of its place on the shape, if it is a part of a face or curve that may be split further.
+    pub fn fingerprint(&self) -> Option<u32> {
+        let (&Part::Patch(Patch { face: element, ref domain, .. })
+        | &Part::Strand { segment: element, ref domain }) = &self.part
+        else {
+            return None;
+        };
+        let middles = [domain.u, domain.v].map(|[start, end]| (start + end).to_bits());
+        let add = |sum, bits: u64| hash::combine(hash::combine(sum, bits as u32), (bits >> 32) as u32);
+        Some(middles.into_iter().fold(element, add))
     }
 }
 
@@ -179,6 +191,11 @@ impl Dicer {
 
     pub fn shape(&self) -> &Shape {
         &self.keys[0]
+    }
+
+    /// Faces, segments of curves, or points.
+    pub fn element_count(&self) -> usize {
+        cluster::element_count(self.shape())
     }
 
     pub fn to_camera(&self) -> &DMat4 {

@@ -11,6 +11,9 @@ use crate::Attributes;
 use crate::ri::{Origin, Parameter, Request, Value};
 use crate::transform::mirrors;
 
+/// A hundred micropolygons along each side of a pixel.
+const LEAST_SHADING_RATE: f32 = 1e-4;
+
 impl Context<'_> {
     pub(super) fn set_attribute(&mut self, request: Request, origin: &dyn Origin) -> Claim {
         Ok(match request {
@@ -20,11 +23,13 @@ impl Context<'_> {
                 self.attributes().texture_coordinates.as_flattened_mut().copy_from_slice(&corners);
                 Ok(())
             }
-            Request::ShadingRate { area } => require(area > 0.0, || "`ShadingRate` must be positive".into())
-                .map(|()| {
-                    self.attributes().shading_rate = area;
-                    self.state.settings.set("ShadingRate", Value::Float(area));
-                }),
+            Request::ShadingRate { area } => require(area >= LEAST_SHADING_RATE, || {
+                format!("`ShadingRate` must be positive, and no less than the limit of {LEAST_SHADING_RATE}")
+            })
+            .map(|()| {
+                self.attributes().shading_rate = area;
+                self.state.settings.set("ShadingRate", Value::Float(area));
+            }),
             Request::ShadingInterpolation { kind } => {
                 choose("shading interpolation", &kind, &[("constant", false), ("smooth", true)])
                     .map(|smooth| self.attributes().smooth = smooth)

@@ -30,6 +30,7 @@ const KNOWN: &[&str] = &[
     "limits:bucketsize",
     "limits:occlusionthreshold",
     "limits:othreshold",
+    "limits:splits",
     "limits:texturememory",
     "display:srgb",
     "shadow:bias",
@@ -53,6 +54,7 @@ pub struct Options {
     pub depth_filter: DepthFilter,
     pub bucket_size: Option<[u32; 2]>,
     pub opacity_threshold: Option<f32>,
+    pub split_limit: Option<usize>,
     pub occlusion_threshold: Option<f32>,
     pub texture_memory: Option<usize>,
     pub statistics: u32,
@@ -172,6 +174,9 @@ impl Context<'_> {
             ("limits", "othreshold") => {
                 let greatest = value.floats().iter().copied().reduce(f32::max);
                 options.opacity_threshold = Some(greatest.ok_or_else(|| needs("a colour"))?);
+            }
+            ("limits", "splits") => {
+                options.split_limit = Some(value.float().ok_or_else(|| needs("a number"))? as usize);
             }
             ("limits", "texturememory") => {
                 let kilobytes = value.float().ok_or_else(|| needs("a number of kilobytes"))?;

@@ -159,6 +159,7 @@ impl Context<'_> {
                 .unwrap_or(1.0),
             bucket_size: options.bucket_size,
             opacity_threshold: options.opacity_threshold.unwrap_or(OPACITY_THRESHOLD),
+            split_limit: options.split_limit,
             statistics: options.statistics,
             texture_folders: self.texture_folders(&Nowhere),
             texture_memory: options.texture_memory,
