@@ -168,6 +168,11 @@ impl Surface for Quadric {
         Corners::WHOLE
     }
 
+    fn sphere(&self) -> Option<f32> {
+        let Profile::Arc { centre: 0.0, radius, angles: [start, end] } = self.profile else { return None };
+        (self.sweep.abs() == 4.0 && (end - start).abs() >= 2.0).then_some(radius.abs())
+    }
+
     fn implicit(&self) -> Option<Implicit> {
         Implicit::new(self.profile, self.sweep)
     }

@@ -32,6 +32,11 @@ pub trait Surface: Send + Sync + Debug {
         None
     }
 
+    /// Its radius, if it is a whole sphere about the origin.
+    fn sphere(&self) -> Option<f32> {
+        None
+    }
+
     fn trim(&self) -> Option<&Trim> {
         None
     }

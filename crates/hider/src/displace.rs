@@ -64,7 +64,10 @@ pub struct Probed {
 
 impl Probed {
     pub fn note_move(&self, distance: f32) {
-        self.furthest.fetch_max(distance.to_bits(), Ordering::Relaxed);
+        // Looking first spares the threads a fight over the line of the cache.
+        if distance.to_bits() > self.furthest.load(Ordering::Relaxed) {
+            self.furthest.fetch_max(distance.to_bits(), Ordering::Relaxed);
+        }
     }
 }
 

@@ -70,6 +70,12 @@ pub fn bound_object(
         // A mesh that turns out to be hidden is never clustered.
         let bounds = mesh.bounds().transformed(&object.placement.to_camera);
         (bounds.padded(1e-10 * bounds.magnitudes().max_element().min(FARTHEST)), None)
+    } else if !object.material.needs().moves_points {
+        // A subject would count a reference to the material, for which all threads would then fight.
+        let motion = Motion::of(object);
+        let shapes = object.content.shapes().iter().cloned();
+        let whole = Dicer::new(shapes, motion.to_camera, Ruler::new(frame.frustum, 1.0)).whole();
+        (union(&mut motion.carry_bounds(whole.bounds).into_iter()), None)
     } else {
         let subject = Subject::new(object, frame);
         let probed = frame.displacements.probe(frame, &subject, workspace);

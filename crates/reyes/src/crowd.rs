@@ -17,6 +17,8 @@ use crate::bound::{Extent, Project, UNHIDDEN};
 
 const LEAF_SIZE: usize = 6;
 
+/// Aligned, so that its count of references has a line of the cache to itself.
+#[repr(align(64))]
 pub struct Crowd<'a> {
     pub objects: Cow<'a, [Object]>,
     /// Those that the camera may see.

@@ -49,9 +49,13 @@ pub struct Tree<'a> {
     pub root: Arc<Node<'a>>,
     pub schedule: Schedule<Arc<Node<'a>>>,
     memory: usize,
-    /// The bytes of the grids that are kept.
-    kept: AtomicUsize,
+    kept: Kept,
 }
+
+/// The bytes of the grids that are kept. All threads change it, so it has a line of the cache to itself.
+#[derive(Default)]
+#[repr(align(64))]
+struct Kept(AtomicUsize);
 
 pub struct Node<'a> {
     pub extent: Extent,
@@ -127,16 +131,19 @@ impl<'a> Tree<'a> {
         });
         tally.enter(Stage::Idle);
         let schedule = Schedule::new(frame, rayon::current_num_threads());
-        Self { frame, cast, root, schedule, memory, kept: AtomicUsize::new(0) }
+        Self { frame, cast, root, schedule, memory, kept: Kept::default() }
     }
 
     /// Frees what no unfinished bucket needs, and returns the share of the frame that is done.
     pub fn finish(&self, job: usize) -> f32 {
-        self.schedule.finish(job, |node| {
+        let mut freed = 0;
+        let done = self.schedule.finish(job, |node| {
             if let Some(Growth::Grid(grid)) = lock(&node.growth).take() {
-                self.kept.fetch_sub(grid.bytes, Ordering::Relaxed);
+                freed += grid.bytes;
             }
-        })
+        });
+        self.kept.0.fetch_sub(freed, Ordering::Relaxed);
+        done
     }
 
     /// What is below a node, and whether it is kept: it is if other buckets may want it, and memory allows.
@@ -166,8 +173,11 @@ impl<'a> Tree<'a> {
     }
 
     fn reserve(&self, bytes: usize) -> bool {
-        let fits = |kept: usize| Some(kept + bytes).filter(|&total| total <= self.memory);
-        self.kept.fetch_update(Ordering::Relaxed, Ordering::Relaxed, fits).is_ok()
+        let fits = bytes == 0 || self.kept.0.fetch_add(bytes, Ordering::Relaxed) + bytes <= self.memory;
+        if !fits {
+            self.kept.0.fetch_sub(bytes, Ordering::Relaxed);
+        }
+        fits
     }
 
     fn refine(&self, node: &Node<'a>, tools: &mut Tools, tally: &mut Tally) -> Growth<'a> {
@@ -316,7 +326,6 @@ impl<'a> Tree<'a> {
         // Sheets are painted straight over the samples, with no care for single hits.
         subject.dicer.wants_sheets = matches!(self.cast, Cast::All | Cast::Occluders)
             && subject.motion.is_still()
-            && frame.optics.lens_radius == 0.0
             && frame.clipping_planes.is_empty()
             && !frame.wants_midpoint
             && frame.scene.film.extra_floats == 0

@@ -8,7 +8,9 @@ use crate::machine::{Registers, Run};
 use crate::program::{Program, Register};
 use crate::{Batch, Filled, Instance, Linker, Look, Needs, Output, Plane, Uses, Workspace, stride};
 
+/// Aligned, so that threads which read it do not lose its line of the cache to those that count references.
 #[derive(Debug)]
+#[repr(align(64))]
 pub struct Material {
     linker: Arc<Linker>,
     recipe: Arc<Recipe>,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Vec2, Vec3};
+use glam::{DVec3, DVec4, Vec2, Vec3};
 use smallvec::SmallVec;
 use tomales_math::Bounds;
 
@@ -182,9 +182,9 @@ impl Dicer {
         let count = element_count(self.shape());
         let bounds = match (self.hierarchy(), &self.shape().form) {
             (Some(hierarchy), _) => hierarchy.cluster(index).bounds.transformed(&self.to_camera),
-            (None, Form::Surface(_)) if count == 1 => {
-                self.over_keys(|key| self.face(key, 0).bound(&Domain::UNIT))
-            }
+            (None, Form::Surface(_)) if count == 1 => self.over_keys(|key| {
+                self.sphere_bounds(key).unwrap_or_else(|| self.face(key, 0).bound(&Domain::UNIT))
+            }),
             (None, Form::Mesh(mesh)) if self.keys.len() == 1 => mesh.bounds().transformed(&self.to_camera),
             (None, _) => {
                 let elements =
@@ -197,6 +197,16 @@ impl Dicer {
         let are_points = matches!(self.shape().form, Form::Points(_));
         let padding = if are_points { self.point_padding(widest) } else { 0.501 * self.widest() };
         self.piece(bounds.padded(padding), Vec2::ZERO, Part::Cluster(index))
+    }
+
+    /// Spheres come in hundreds of thousands, and this is quicker and tighter than the hull of their net.
+    fn sphere_bounds(&self, key: usize) -> Option<Bounds> {
+        let radius = self.surface(key)?.sphere().filter(|_| self.to_camera.row(3) == DVec4::W)?;
+        let reach = DVec3::from([0, 1, 2].map(|axis| self.to_camera.row(axis).truncate().length()))
+            * f64::from(radius);
+        let centre = self.to_camera.w_axis.truncate();
+        let bounds = Bounds::of_precise([centre - reach, centre + reach]);
+        Some(bounds.padded(1e-10 * bounds.magnitudes().max_element()))
     }
 
     pub(super) fn split_cluster(

@@ -115,6 +115,13 @@ impl Ruler {
         }
     }
 
+    /// How many shading steps wide the lens spreads a point at a depth beyond the near plane.
+    pub(super) fn blur_at(&self, z: f32) -> f32 {
+        let Frustum { perspective, lens_radius, focal_distance, .. } = self.frustum;
+        let width = 2.0 * lens_radius * (1.0 - z / focal_distance).abs() * self.steps.max_element();
+        if perspective { width / z } else { width }
+    }
+
     /// The length in camera space of about one shading step at `point`.
     pub fn step_at(&self, point: Vec3) -> f32 {
         let w = if self.frustum.perspective { point.abs().max_element().max(self.floor) } else { 1.0 };

@@ -18,6 +18,8 @@ const FEWEST_POINTS: usize = 48;
 /// Larger sheets cost less to find, but more of what is hidden gets shaded.
 const MOST_POINTS: usize = 1200;
 const MOST_CELLS: f32 = 96.0;
+/// A lens may spread a sheet over this many times its area. Past that, too few of the samples there hit it.
+const GREATEST_SPREAD: f32 = 25.0;
 /// How far a sheet's last corner may lie from the plane of the others, in shading steps.
 const GREATEST_WARP: f32 = 1e-3;
 
@@ -82,7 +84,9 @@ impl Dicer {
             && (!self.ruler.perspective() || bounds.max.z < 2.0 * bounds.min.z);
         let is_convex = taper.min_element().min(taper.element_sum()) > -0.75 && taper.max_element() < 3.0;
         let is_flat = warp <= f64::from(GREATEST_WARP * self.ruler.step_at(a.as_vec3()));
-        (is_clear && is_convex && is_flat).then(|| {
+        let blur = self.ruler.blur_at(bounds.min.z).max(self.ruler.blur_at(bounds.max.z));
+        let is_distinct = (cells[0] + blur) * (cells[1] + blur) <= GREATEST_SPREAD * cells[0] * cells[1];
+        (is_clear && is_convex && is_flat && is_distinct).then(|| {
             self.piece(bounds, glam::Vec2::ZERO, Part::Sheet(Box::new(Sheet { corners, taper, warp, panel })))
         })
     }

@@ -21,9 +21,11 @@ fn sheets_look_like_micropolygons() {
     ];
     let mut drawn = 0;
     for (shape, turn) in shapes.iter().flat_map(|shape| [(shape, 40), (shape, 200)]) {
-        for (projection, shading) in
-            [("\"perspective\" \"fov\" 50", "smooth"), ("\"orthographic\"", "constant")]
-        {
+        for (projection, shading) in [
+            ("\"perspective\" \"fov\" 50", "smooth"),
+            ("\"perspective\" \"fov\" 50 DepthOfField 1 .5 2", "smooth"),
+            ("\"orthographic\"", "constant"),
+        ] {
             let options = format!("Format 100 100 1 {ONE_SAMPLE} Projection {projection}");
             let world =
                 format!("ShadingInterpolation {shading:?} Translate 0 0 3 Rotate {turn} 1 0.7 0.3 {shape}");
@@ -37,7 +39,7 @@ fn sheets_look_like_micropolygons() {
             drawn += usize::from(whole.area() > 500.0);
         }
     }
-    assert_eq!(drawn, 16);
+    assert_eq!(drawn, 24);
 }
 
 #[test]
@@ -48,8 +50,9 @@ fn no_ray_leaves_a_room_of_sheets_and_micropolygons() {
             [180.0, 0.9, 0.9].map(|most| if case < 4 { 0.0 } else { random.between(-most, most) });
         // Regular samples of an upright room fall exactly on edges.
         let options = format!(
-            "Format 129 129 1 {ONE_SAMPLE} Hider \"hidden\" \"jitter\" {} Clipping 0.01 1e4 Projection \"perspective\" \"fov\" 126.8699",
-            case % 2
+            "Format 129 129 1 {ONE_SAMPLE} Hider \"hidden\" \"jitter\" {} Clipping 0.01 1e4 Projection \"perspective\" \"fov\" 126.8699 {}",
+            case % 2,
+            if case % 3 == 2 { "DepthOfField 1 20 300" } else { "" }
         );
         let walls =
             ["0 2 3 1", "4 5 7 6", "0 1 5 4", "2 6 7 3", "0 4 6 2", "1 3 7 5"].into_iter().enumerate();
@@ -64,5 +67,19 @@ fn no_ray_leaves_a_room_of_sheets_and_micropolygons() {
         );
         let picture = render(&options, &world);
         assert!(picture.pixels.iter().all(|pixel| pixel[3] >= 0.5), "{world}");
+    }
+}
+
+#[test]
+fn a_lens_sees_both_sides_of_a_sheet_that_points_at_its_middle() {
+    let options = format!("Format 64 64 1 {ONE_SAMPLE} Projection \"perspective\" DepthOfField 1 .4 2");
+    for sides in [1, 2] {
+        let world =
+            format!("Sides {sides} Patch \"bilinear\" \"P\" [.001 -2 3  .001 2 3  .001 -2 5  .001 2 5]");
+        let (whole, diced) = (render(&options, &world), render(&format!("{options} {NO_SHEETS}"), &world));
+        assert!(
+            whole.counter("flat sheets") > 0 && diced.area() > 4.0 && whole.area() == diced.area(),
+            "{world}"
+        );
     }
 }

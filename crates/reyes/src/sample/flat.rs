@@ -10,7 +10,7 @@
 
 use fearless_simd::{Level, dispatch, f32x8, f32x16, i32x16, prelude::*};
 use fearless_simd_macros::simd;
-use glam::{DVec2, DVec3, Vec2, Vec3, Vec3Swizzles};
+use glam::{DVec2, DVec3, DVec4, Vec2, Vec3, Vec3Swizzles, Vec4Swizzles};
 use tomales_geometry::dice::Sheet;
 use tomales_hider::{Pattern, Subject};
 use tomales_math::{Bounds, Rect};
@@ -27,15 +27,47 @@ const ROUNDING: f64 = 6e-7;
 
 type Wide<S> = f32x16<S>;
 
-/// `x * slope.x + y * slope.y + z`, for slopes measured from the sheet's middle.
-type Form = Vec3;
+/// A linear function of a ray. With `s` its slope from the sheet's middle and `l` its point of the lens,
+/// the value is `pinhole . (s.x, s.y, 1) + lens . (-l.y, l.x, s.x * l.y - s.y * l.x)`.
+#[derive(Clone, Copy)]
+struct Form {
+    pinhole: Vec3,
+    lens: Vec3,
+}
+
+/// Sixteen rays, as the two vectors that a [`Form`] multiplies.
+struct Rays<S: Simd> {
+    slope: [Wide<S>; 2],
+    moment: [Wide<S>; 3],
+}
+
+impl Form {
+    /// Zero for the rays that meet the line through two points. Each is in homogeneous coordinates about
+    /// the middle, and then has its defocus. The `scale` may be chosen from the two vectors.
+    fn through(from: DVec4, to: DVec4, scale: impl Fn(DVec3, DVec3) -> f64) -> Self {
+        let (pinhole, lens) = (from.xyz().cross(to.xyz()), from.xyz() * to.w - to.xyz() * from.w);
+        let scale = scale(pinhole, lens);
+        Self { pinhole: (pinhole * scale).as_vec3(), lens: (lens * scale).as_vec3() }
+    }
+
+    #[inline(always)]
+    fn at<S: Simd, const LENS: bool>(&self, Rays { slope: [x, y], moment }: &Rays<S>) -> Wide<S> {
+        let (Self { pinhole, lens }, [a, b, c]) = (self, moment);
+        let value = x.mul_add(pinhole.x, y.mul_add(pinhole.y, pinhole.z));
+        if LENS { a.mul_add(lens.x, b.mul_add(lens.y, c.mul_add(lens.z, value))) } else { value }
+    }
+}
 
 /// A sheet as the rays see it.
 pub struct Flat {
     pub sheet: Sheet,
     middle: Vec2,
-    /// None is negative inside.
+    /// In units of slope. Inside, all are positive from the side that the middle of the lens sees, and
+    /// all are negative from the other.
     edges: [Form; 4],
+    /// For each of those sides, how far outside an edge a ray still hits; minus infinity if it is culled.
+    margins: [f32; 2],
+    has_lens: bool,
     /// A hit is `across / total` of the way to the second corner, and `along / total` to the third.
     across: Form,
     along: Form,
@@ -76,35 +108,49 @@ impl Flat {
         let least = slopes.into_iter().fold(DVec2::INFINITY, DVec2::min);
         let most = slopes.into_iter().fold(DVec2::NEG_INFINITY, DVec2::max);
         let middle = least.midpoint(most).as_vec2();
-        let reach = least.abs().max(most.abs()).max_element();
+        let (radius, focus) = (f64::from(optics.lens_radius), f64::from(optics.inverse_focal_distance));
+        let defocus = |corner: DVec3| 1.0 - corner.z * focus;
+        let blur = sheet
+            .corners
+            .map(|corner| radius * defocus(corner).abs() / w(corner))
+            .into_iter()
+            .fold(0.0, f64::max);
+        let reach = least.abs().max(most.abs()).max_element() + 4.0 * (blur + radius * focus);
         let slant = if optics.perspective { 1.0 + reach } else { 1.0 };
         let margin = ROUNDING * reach + (1e-10 * a.z.abs() + 2.0 * sheet.warp * slant) / w(a);
 
-        // In homogeneous coordinates about the middle, the line through two corners is their cross product.
-        let [p, q, r, s] =
-            sheet.corners.map(|corner| (corner.xy() - middle.as_dvec2() * w(corner)).extend(w(corner)));
-        let volume = p.dot((q - p).cross(r - p));
-        let scaled = |line: DVec3| line * volume.signum() / line.xy().length().max(f64::MIN_POSITIVE);
-        let edges = [(p, q), (q, s), (s, r), (r, p)]
-            .map(|(from, to)| (scaled(from.cross(to - from)) + margin * DVec3::Z).as_vec3());
-        let [across, along, total] = [(r - p).cross(p), p.cross(q - p), (q - p).cross(r - p)];
-        let scale = total.abs().max_element().recip();
+        let [p, q, r, s] = sheet.corners.map(|corner| {
+            (corner.xy() - middle.as_dvec2() * w(corner)).extend(w(corner)).extend(defocus(corner))
+        });
+        let normal = (q - p).xyz().cross((r - p).xyz());
+        let volume = p.xyz().dot(normal);
+        let per_slope = |line: DVec3, lens: DVec3| {
+            volume.signum() / (line.xy().length() + radius * lens.z.abs()).max(f64::MIN_POSITIVE)
+        };
+        let edges =
+            [(p, q), (q, s), (s, r), (r, p)].map(|(from, to)| Form::through(from, to - from, per_slope));
+        let [across, along, total] = [(r - p, p), (p, q - p), (q - p, r - p)]
+            .map(|(from, to)| Form::through(from, to, |_, _| normal.abs().max_element().recip()));
+        let is_front = (volume < 0.0) != subject.object.reversed;
+        let shows = [is_front, !is_front].map(|is_front| is_front || subject.is_two_sided());
 
         let Bounds { min, max } = Bounds::of(sheet.corners.map(|corner| corner.as_vec3()));
         let flat = Self {
             sheet: sheet.clone(),
             middle,
             edges,
-            across: (across * scale).as_vec3(),
-            along: (along * scale).as_vec3(),
-            total: (total * scale).as_vec3(),
+            margins: shows.map(|shows| if shows { margin as f32 } else { f32::NEG_INFINITY }),
+            has_lens: radius > 0.0,
+            across,
+            along,
+            total,
             depths: DVec3::new(a.z, b.z - a.z, c.z - a.z).as_vec3(),
             depth_range: [min.z, max.z],
             taper: if sheet.taper.abs().max_element() < 1e-6 { Vec2::ZERO } else { sheet.taper.as_vec2() },
             smooth: subject.object.attributes.smooth,
         };
-        let is_culled = !subject.is_two_sided() && (volume < 0.0) == subject.object.reversed;
-        let cells = optics.cells_between((least - margin).as_vec2(), (most + margin).as_vec2());
+        let is_culled = !shows[0] && !flat.has_lens;
+        let cells = optics.cells_between((least - margin - blur).as_vec2(), (most + margin + blur).as_vec2());
         (flat, if is_culled { Extent::EMPTY } else { Extent { cells, nearest: nearest_depth(min.z, max.z) } })
     }
 
@@ -114,7 +160,11 @@ impl Flat {
 
     /// Lists the samples of a strip that survive, and tells whether there are any.
     pub fn find(&self, strip: Rect, pattern: &Pattern, points: &VisiblePoints, found: &mut Found) -> bool {
-        dispatch!(Level::new(), simd => find(simd, self, strip, pattern, points, found));
+        dispatch!(Level::new(), simd => if self.has_lens {
+            find::<_, true>(simd, self, strip, pattern, points, found)
+        } else {
+            find::<_, false>(simd, self, strip, pattern, points, found)
+        });
         found.count > 0
     }
 
@@ -159,18 +209,13 @@ pub fn strips(cells: Rect, bucket: Rect) -> impl Iterator<Item = Rect> {
 }
 
 #[inline(always)]
-fn at<S: Simd>(form: Form, x: Wide<S>, y: Wide<S>) -> Wide<S> {
-    x.mul_add(form.x, y.mul_add(form.y, form.z))
-}
-
-#[inline(always)]
 fn load<S: Simd>(simd: S, plane: &[f32], start: usize) -> Wide<S> {
     Wide::from_slice(simd, &plane[start..start + LANES])
 }
 
 /// Every row that is not plainly hidden is written, and some are kept, which saves a mispredicted branch.
 #[simd]
-fn find<S: Simd>(
+fn find<S: Simd, const LENS: bool>(
     simd: S,
     flat: &Flat,
     strip: Rect,
@@ -179,7 +224,7 @@ fn find<S: Simd>(
     found: &mut Found,
 ) {
     let ([columns, rows], [nearest, farthest]) = (flat.sheet.cells().map(f32::from), flat.depth_range);
-    let ([bottom, right, top, left], pitch) = (flat.edges, flat.pitch() as f32);
+    let (edges, pitch) = (flat.edges, flat.pitch() as f32);
     let smoothness = if flat.smooth { 1.0 } else { 0.0 };
     let first = (strip.left - points.cells.left) as usize / LANES * LANES;
     let xs = i32x16::from_fn(simd, |lane| lane as i32) + (points.cells.left + first as i32);
@@ -193,10 +238,20 @@ fn find<S: Simd>(
             continue;
         }
         let (x, y) = (load(simd, xs, cell) - flat.middle.x, load(simd, ys, cell) - flat.middle.y);
-        let inside =
-            at(bottom, x, y).min(at(right, x, y)).min(at(top, x, y).min(at(left, x, y))).simd_ge(0.0);
-        let share = 1.0 / at(flat.total, x, y);
-        let (across, along) = (at(flat.across, x, y) * share, at(flat.along, x, y) * share);
+        let mut rays = Rays { slope: [x, y], moment: [x; 3] };
+        if LENS {
+            let (across, down) = (load(simd, &pattern.lens[0], cell), load(simd, &pattern.lens[1], cell));
+            rays.moment = [-down, across, x * down - y * across];
+        }
+        let (bottom, right) = (edges[0].at::<S, LENS>(&rays), edges[1].at::<S, LENS>(&rays));
+        let (top, left) = (edges[2].at::<S, LENS>(&rays), edges[3].at::<S, LENS>(&rays));
+        let mut inside = bottom.min(right).min(top.min(left)).simd_ge(-flat.margins[0]);
+        if LENS {
+            inside |= bottom.max(right).max(top.max(left)).simd_le(flat.margins[1]);
+        }
+        let share = 1.0 / flat.total.at::<S, LENS>(&rays);
+        let (across, along) =
+            (flat.across.at::<S, LENS>(&rays) * share, flat.along.at::<S, LENS>(&rays) * share);
         // Seen edge on, the plane gives any depth, or none.
         let depth = clamp(
             along.mul_add(flat.depths.z, across.mul_add(flat.depths.y, flat.depths.x)),

@@ -99,6 +99,9 @@ impl Sampler {
         frame: &Frame,
     ) -> Option<&Found> {
         self.pattern.make_slopes(points.cells, points.stride, frame);
+        if frame.optics.lens_radius > 0.0 {
+            self.pattern.make_blur(points.cells, points.stride, frame);
+        }
         flat.find(strip, &self.pattern, points, &mut self.found).then_some(&self.found)
     }
 
