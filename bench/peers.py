@@ -47,7 +47,7 @@ def prepare(peer: Peer, own_folder: Path) -> Path:
     folder = own_folder.with_name(peer.name)
     shutil.copytree(own_folder, folder)
     for shader in folder.glob("*.sl"):
-        subprocess.run([peer.compiler, shader.name], cwd=folder, capture_output=True)
+        subprocess.run([peer.compiler, shader.name], cwd=folder, capture_output=True, check=False)
     return folder
 
 

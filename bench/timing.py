@@ -23,7 +23,7 @@ class Run(NamedTuple):
 def once(command: Sequence[str | Path], folder: Path, wrapper: Sequence[str] = ()) -> tuple[float, int]:
     start = time.perf_counter()
     done = subprocess.run(
-        [*wrapper, *command], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+        [*wrapper, *command], cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False
     )
     return time.perf_counter() - start, done.returncode
 
