@@ -1,7 +1,7 @@
 //! The film takes buckets of samples from any thread, and streams finished rows to its displays.
 //!
 //! The worker that brings a tile filters it, and the worker that completes a band of tiles finishes
-//! the rows above it. The only work under a lock is noting the tile and appending to the files.
+//! the rows that waited for it. The only work under a lock is noting the tile and appending to the files.
 
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -180,7 +180,7 @@ impl Film {
     }
 
     /// Takes one bucket. The buckets must tile the sample window exactly, in rows. Any order gives
-    /// the same files, but rows wait in memory until all those above them have come.
+    /// the same files, but finished rows wait in memory until all those above them have come.
     pub fn add(&self, tile: &Tile) -> Result<(), Error> {
         let sum =
             |layer: &Layer| dispatch!(self.level, simd => sum_tile(simd, tile, layer.planes, &layer.weights));

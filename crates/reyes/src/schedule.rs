@@ -1,4 +1,4 @@
-//! Hands out buckets in scanline order, and tells what no later bucket will need.
+//! Hands out buckets in scanline order, and tells what no unfinished bucket needs.
 //!
 //! A job is a short run of buckets in one row. Workers on neighbouring buckets would wait for each
 //! other's grids; workers on neighbouring runs seldom do.
@@ -20,15 +20,9 @@ pub struct Schedule<T> {
     run: usize,
     jobs_across: usize,
     claimed: AtomicUsize,
-    /// For each job, what is not needed after it.
-    expiring: Vec<Mutex<Vec<T>>>,
-    progress: Mutex<Progress>,
-}
-
-struct Progress {
-    finished: Vec<bool>,
-    /// Every job before this one is finished.
-    front: usize,
+    finished: AtomicUsize,
+    /// For each job, what waits for it, with the cells that it is kept for. `None` once the job is finished.
+    waiting: Vec<Mutex<Option<Vec<(Rect, T)>>>>,
 }
 
 impl<T> Schedule<T> {
@@ -44,13 +38,13 @@ impl<T> Schedule<T> {
             run,
             jobs_across,
             claimed: AtomicUsize::new(0),
-            expiring: (0..jobs).map(|_| Mutex::default()).collect(),
-            progress: Mutex::new(Progress { finished: vec![false; jobs], front: 0 }),
+            finished: AtomicUsize::new(0),
+            waiting: (0..jobs).map(|_| Mutex::new(Some(Vec::new()))).collect(),
         }
     }
 
     pub fn claim(&self) -> Option<usize> {
-        Some(self.claimed.fetch_add(1, Ordering::Relaxed)).filter(|&job| job < self.expiring.len())
+        Some(self.claimed.fetch_add(1, Ordering::Relaxed)).filter(|&job| job < self.waiting.len())
     }
 
     pub fn pixels(&self, job: usize) -> Rect {
@@ -70,31 +64,41 @@ impl<T> Schedule<T> {
         })
     }
 
-    /// The last job that touches some cells of the window.
-    fn last_job(&self, cells: &Rect) -> usize {
-        let last = IVec2::new(cells.right - 1, cells.bottom - 1).div_euclid(self.samples);
-        let (x, y) = ((last.x - self.window.left) as usize, (last.y - self.window.top) as usize);
-        y / self.bucket_size.y as usize * self.jobs_across + x / self.run
+    /// The jobs that touch some cells of the window, the last first.
+    fn jobs_over(&self, cells: &Rect) -> impl Iterator<Item = usize> {
+        let [first, last] = [[cells.left, cells.top], [cells.right - 1, cells.bottom - 1]].map(|cell| {
+            let pixel =
+                IVec2::from(cell).div_euclid(self.samples) - IVec2::new(self.window.left, self.window.top);
+            (pixel / IVec2::new(self.run as i32, self.bucket_size.y)).as_usizevec2()
+        });
+        (first.y..=last.y)
+            .rev()
+            .flat_map(move |y| (first.x..=last.x).rev().map(move |x| y * self.jobs_across + x))
     }
 
-    /// Keeps `item` until no unfinished job touches `cells`, and at least while the caller's `bucket` is unfinished.
+    /// Has an item wait for the first of `jobs` that is unfinished. Gives it back if there is none.
+    fn park(&self, jobs: impl Iterator<Item = usize>, cells: Rect, item: T) -> Option<T> {
+        for job in jobs {
+            if let Some(waiting) = &mut *lock(&self.waiting[job]) {
+                waiting.push((cells, item));
+                return None;
+            }
+        }
+        Some(item)
+    }
+
+    /// Keeps `item` until no unfinished job touches `cells`. If none does, until the caller's `bucket` is finished.
     pub fn expire_after(&self, cells: &Rect, bucket: &Rect, item: T) {
-        lock(&self.expiring[self.last_job(cells).max(self.last_job(bucket))]).push(item);
+        self.park(self.jobs_over(cells).chain(self.jobs_over(bucket)), *cells, item);
     }
 
     /// Passes on what has now expired, and returns the share of the frame that is done.
     pub fn finish(&self, job: usize, expire: impl FnMut(T)) -> f32 {
-        let passed = {
-            let progress = &mut *lock(&self.progress);
-            progress.finished[job] = true;
-            let before = progress.front;
-            progress.front += progress.finished[before..].iter().take_while(|&&finished| finished).count();
-            before..progress.front
-        };
-        self.expiring[passed.clone()]
-            .iter()
-            .flat_map(|items| std::mem::take(&mut *lock(items)))
+        let waiting = lock(&self.waiting[job]).take().unwrap_or_default();
+        waiting
+            .into_iter()
+            .filter_map(|(cells, item)| self.park(self.jobs_over(&cells), cells, item))
             .for_each(expire);
-        passed.end as f32 / self.expiring.len() as f32
+        (self.finished.fetch_add(1, Ordering::Relaxed) + 1) as f32 / self.waiting.len() as f32
     }
 }

@@ -71,11 +71,10 @@ fn no_ray_leaves_a_room_of_sheets_and_micropolygons() {
 }
 
 #[test]
-fn a_lens_sees_both_sides_of_a_sheet_that_points_at_its_middle() {
-    let options = format!("Format 64 64 1 {ONE_SAMPLE} Projection \"perspective\" DepthOfField 1 .4 2");
+fn a_lens_sees_both_sides_of_a_sheet_whose_plane_passes_through_it() {
+    let options = format!("Format 256 256 1 {ONE_SAMPLE} Projection \"perspective\" DepthOfField 1 .4 4");
     for sides in [1, 2] {
-        let world =
-            format!("Sides {sides} Patch \"bilinear\" \"P\" [.001 -2 3  .001 2 3  .001 -2 5  .001 2 5]");
+        let world = format!("Sides {sides} Patch \"bilinear\" \"P\" [.1 -2 3  .1 2 3  .1 -2 5  .1 2 5]");
         let (whole, diced) = (render(&options, &world), render(&format!("{options} {NO_SHEETS}"), &world));
         assert!(
             whole.counter("flat sheets") > 0 && diced.area() > 4.0 && whole.area() == diced.area(),
