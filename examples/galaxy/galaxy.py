@@ -1,4 +1,4 @@
-"""A spiral galaxy of four million particles: `python examples/galaxy/galaxy.py` writes galaxy.png."""
+"""A spiral galaxy of 3.6 million particles: `python examples/galaxy/galaxy.py` writes galaxy.png."""
 
 from pathlib import Path
 
