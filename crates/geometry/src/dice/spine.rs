@@ -92,11 +92,13 @@ fn rungs<S: Simd>(simd: S, spine: &Spine, vs: [f32; 8]) -> Rungs {
     let middle = lerp(before, after, v);
     let mut rungs = Rungs::default();
     let mut direction = middle;
+    // Without this, the squared length of `side` would go with the fourth power of the scene's size.
+    let shrink = spine.control[0].abs().max(spine.control[3].abs()).max_element().max(1e-18).recip();
     for axis in 0..3 {
         let tangent = (after[axis] - before[axis]) * 3.0;
         let [start, end] =
             [f32x8::splat(simd, spine.joints[0][axis]), f32x8::splat(simd, spine.joints[1][axis])];
-        direction[axis] = v.simd_eq(0.0).select(start, v.simd_eq(1.0).select(end, tangent));
+        direction[axis] = v.simd_eq(0.0).select(start, v.simd_eq(1.0).select(end, tangent * shrink));
         rungs.tangent[axis] = tangent.to_array();
     }
     let side = if let Some([start, end]) = spine.normals {
