@@ -62,7 +62,9 @@ impl Cutter {
             }
             return;
         }
-        let Some(normal) = area_vector(outline).try_normalize() else { return };
+        // The two halves of a loop that crosses itself may cancel. One with no area at all draws nothing.
+        let mut areas = [area_vector(outline)].into_iter().chain(outline.windows(3).map(area_vector));
+        let Some(normal) = areas.find_map(DVec3::try_normalize) else { return };
         self.project(points, normal);
         self.holes.clear();
         let mut first = length;

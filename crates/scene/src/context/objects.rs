@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use glam::{DMat4, DVec4};
 use tomales_diagnostics::Diagnostic;
+use tomales_geometry::dice::{Dicer, Ruler};
 use tomales_geometry::{Form, Shape};
 use tomales_math::hash;
 
-use super::{Context, Outcome};
+use super::{Context, Outcome, require};
 use crate::transform::{largest_stretch, mirrors};
 use crate::{Attributes, Content, Hider, Object, Placement, Solid};
 
@@ -65,6 +67,24 @@ fn absorb(last: &mut Object, next: &Object) -> bool {
         && Arc::get_mut(shape).is_some_and(|shape| shape.append(more))
 }
 
+/// Whether the placement's `w` is 0 somewhere in the content's bound. No box holds the image of that.
+fn reaches_infinity(content: &Content, placement: &Placement) -> bool {
+    if placement.matrices().all(|matrix| matrix.row(3) == DVec4::W) {
+        return false;
+    }
+    let bound = match content {
+        Content::Procedural(procedural) => procedural.bound(),
+        _ => {
+            Dicer::new(content.shapes().iter().cloned(), DMat4::IDENTITY, Ruler::uniform(1.0)).whole().bounds
+        }
+    };
+    let has_sign = |sign: f64| {
+        let corners = bound.corners().map(|corner| sign * corner.as_dvec3().extend(1.0));
+        placement.matrices().all(|matrix| corners.iter().all(|&corner| matrix.row(3).dot(corner) > 0.0))
+    };
+    !(bound.is_empty() || has_sign(1.0) || has_sign(-1.0))
+}
+
 impl Context<'_> {
     pub(super) fn add_shape(&mut self, shape: Arc<Shape>) -> Outcome {
         if let Some(motion) = &mut self.motion {
@@ -98,6 +118,9 @@ impl Context<'_> {
                 "a primitive's transform is too large for a float, so it is left out",
             ));
         }
+        require(!reaches_infinity(&content, &placement), || {
+            "a projective transform sends part of a primitive's bound to infinity, so it is left out".into()
+        })?;
         if self.tracing().hider == Some(Hider::Path) {
             self.make_physical()?;
         }

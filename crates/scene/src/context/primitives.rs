@@ -178,6 +178,7 @@ impl Context<'_> {
                 let (variables, (tags, warnings)) = (variables(parameters), subdivision::unpack(&tags)?);
                 warnings.into_iter().for_each(|warning| self.report(warning, origin));
                 Shape::subdivision(subdivision::scheme(&scheme)?, &vertex_counts, vertices, &tags, variables)
+                    .inspect(|shape| self.settle(subdivision::check_shown(shape), origin))
             }
             Geometry { name, .. } if name == "teapot" => Ok(Shape::teapot()),
             Geometry { name, .. } => return Err(unknown("geometry", &name, ["teapot"])),

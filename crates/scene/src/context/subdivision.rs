@@ -1,13 +1,24 @@
 //! Unpacks the tags of a subdivision mesh.
 
 use tomales_diagnostics::Diagnostic;
-use tomales_geometry::{Boundary, Scheme, Tag};
+use tomales_geometry::{Boundary, Form, Scheme, Shape, Tag};
 
-use super::choose;
+use super::{Outcome, choose};
 use crate::ri::Tags;
 
 pub fn scheme(name: &str) -> Result<Scheme, Diagnostic> {
     choose("subdivision scheme", name, &[("catmull-clark", Scheme::CatmullClark), ("loop", Scheme::Loop)])
+}
+
+/// Warns of a mesh of which nothing is drawn.
+pub fn check_shown(shape: &Shape) -> Outcome {
+    match &shape.form {
+        Form::Surface(surface) if surface.face_count() == 0 => {
+            Err(Diagnostic::warning("no face of a subdivision mesh is drawn")
+                .with_note("faces that touch its boundary need the tag `interpolateboundary`"))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// The tags that are understood, and a warning for each that is not.

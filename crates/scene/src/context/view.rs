@@ -1,5 +1,7 @@
 //! The camera's options, and the view that they come to once the defaults are filled in.
 
+use std::ops::RangeInclusive;
+
 use glam::{DMat4, DVec2, DVec3, DVec4};
 use tomales_film::FilmSpec;
 
@@ -133,6 +135,28 @@ impl ViewOptions {
             settings.set(name, Value::Floats(numbers.to_vec()));
         }
     }
+}
+
+/// The hit tests multiply lengths on the screen, in single precision.
+pub fn check_camera(camera: &Camera) -> Outcome {
+    const SCALES: RangeInclusive<f64> = 1e-18..=1e15;
+    const FARTHEST: f64 = 1e9;
+    let is_within = camera.scale.to_array().iter().all(|scale| SCALES.contains(&scale.abs()));
+    require(is_within, || {
+        format!(
+            "the field of view, screen window and aspect ratio give {:.1e} by {:.1e} pixels a unit, beyond the limits of {:e} to {:e}",
+            camera.scale.x.abs(),
+            camera.scale.y.abs(),
+            SCALES.start(),
+            SCALES.end()
+        )
+    })?;
+    require(camera.offset.abs().max_element() <= FARTHEST, || {
+        format!("the screen window is further from the camera's axis than the limit of {FARTHEST:e} pixels")
+    })?;
+    require(f64::from(camera.lens_radius).max(camera.focal_distance.recip().into()) <= 1e18, || {
+        "`DepthOfField` is beyond the limits of a lens radius of 1e18 and a focal distance of 1e-18".into()
+    })
 }
 
 pub fn check_resolution(resolution: [u32; 2]) -> Outcome {

@@ -12,7 +12,7 @@ use super::blocks::BlockKind;
 use super::displays::check_samples;
 use super::materials::Materials;
 use super::objects::Lineage;
-use super::view::{View, check_resolution};
+use super::view::{View, check_camera, check_resolution};
 use super::{Context, Outcome, require};
 use crate::physical::Integrator;
 use crate::ri::{Nowhere, Origin, Value};
@@ -177,6 +177,7 @@ impl Context<'_> {
         let (options, overrides) = (&self.options, self.frame_overrides());
         let resolution = stage.view.resolution;
         check_resolution(resolution)?;
+        check_camera(&stage.view.camera)?;
         let samples = overrides.and_then(|given| given.pixel_samples).unwrap_or(options.displays.samples);
         check_samples(samples)?;
         let crop = overrides.and_then(|given| given.crop).unwrap_or(options.view.crop);
