@@ -21,21 +21,23 @@ pub struct Target {
     pub run: fn(&Workshop, &[u8]) -> Log,
     /// Sound inputs to start from.
     pub seeds: Vec<Vec<u8>>,
+    /// Whether to breed only from inputs that give no error.
+    pub wants_sound: bool,
     mutate: fn(&mut Vec<u8>, &[u8], &mut Stream),
 }
 
 impl Target {
     pub fn named(name: &str) -> Option<Self> {
-        let of_text = |run, seeds| Self { run, seeds, mutate: mutate::text };
+        let of_text = |run, seeds| Self { run, seeds, wants_sound: false, mutate: mutate::text };
         Some(match name {
             "rib" => of_text(rib::run, rib::text_seeds()),
             "binary-rib" => of_text(rib::run, rib::binary_seeds()),
-            "preprocessor" => of_text(shader::compile, seeds::files("fuzz/seeds/preprocessor", "sl")),
-            "shader" => of_text(shader::compile_and_render, shader::seeds()),
+            "preprocessor" => of_text(shader::compile, shader::preprocessor_seeds()),
+            "shader" => Self { wants_sound: true, ..of_text(shader::compile_and_render, shader::seeds()) },
             "xml" => of_text(scene_files::xml, seeds::files("fuzz/seeds/xml", "xml")),
             "models" => of_text(scene_files::model, seeds::files("fuzz/seeds/models", "")),
             "checkpoint" => of_text(checkpoint::run, checkpoint::seeds()),
-            "scene" => Self { run: scene::run, seeds: scene::seeds(), mutate: scene::mutate },
+            "scene" => Self { mutate: scene::mutate, ..of_text(scene::run, scene::seeds()) },
             _ => return None,
         })
     }

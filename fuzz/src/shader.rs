@@ -52,6 +52,10 @@ fn asks_for_many_rays(bytes: &[u8]) -> bool {
     })
 }
 
+pub fn preprocessor_seeds() -> Vec<Vec<u8>> {
+    ["fuzz/seeds/preprocessor", "fuzz/seeds/shader"].map(|folder| seeds::files(folder, "sl")).concat()
+}
+
 pub fn seeds() -> Vec<Vec<u8>> {
     let folders = ["fuzz/seeds/shader", "fuzz/scenery", "examples/tutorial", "crates/shading/standard"];
     folders.map(|folder| seeds::files(folder, "sl")).concat()

@@ -49,7 +49,7 @@ fuzz_target!(init: prepare(), |bytes: &[u8]| -> Corpus {
         // libFuzzer takes an exit for a crash, and this signal for a wish to stop.
         Command::new("kill").args(["-USR1", &process::id().to_string()]).status().unwrap();
     }
-    if outcome.is_ok() { Corpus::Keep } else { Corpus::Reject }
+    if outcome.is_ok_and(|log| !(TARGET.wants_sound && log.has_errors())) { Corpus::Keep } else { Corpus::Reject }
 });
 
 fuzz_mutator!(|buffer: &mut [u8], length: usize, most: usize, seed: u32| {

@@ -97,3 +97,49 @@ fn the_lattice_of_a_blobby_follows_the_frame() {
         render("", &world).iter().for_each(|rendered| rendered.assert_covers(pixels));
     }
 }
+
+#[test]
+fn curves_look_the_same_in_a_scene_of_any_size() {
+    let workshop = Workshop::default();
+    for size in ["1e-12", "1", "1e12", "1e15"] {
+        let scene = format!(
+            r#"Projection "perspective" Scale {size} {size} {size} WorldBegin
+            Curves "linear" [2] "nonperiodic" "P" [-1e3 0 1e3  1e3 0 1e3] "constantwidth" 1e3 WorldEnd"#
+        );
+        let scene = Input::Bytes(scene.into());
+        Rendered::from(workshop.render(&scene, workshop.settings([8, 8], None))).assert_covers(32.0);
+    }
+}
+
+#[test]
+fn a_projective_transform_may_not_pass_through_infinity() {
+    let world = |w: &str| format!("ConcatTransform [1 0 0 {w}  0 1 0 0  0 0 1 0  0 0 0 1] Sphere 1 -1 1 360");
+    for rendered in render("", &world("2")) {
+        rendered.assert_error("to infinity, so it is left out");
+        assert_eq!(rendered.coverage, 0.0);
+    }
+    render("", &world("0.01")).iter().for_each(|rendered| rendered.assert_covers(28.9));
+}
+
+#[test]
+fn a_camera_that_floats_cannot_hold_is_refused() {
+    for (options, cause) in [
+        ("ScreenWindow -1e-40 1e-40 -1 1", "pixels a unit"),
+        ("FrameAspectRatio 1e30", "pixels a unit"),
+        ("Identity Translate 1e10 0 0 Projection \"orthographic\"", "from the camera's axis"),
+        ("DepthOfField 1e-30 1e30 1", "`DepthOfField` is beyond"),
+    ] {
+        render(options, "Disk 0 1 360").iter().for_each(|rendered| rendered.assert_error(cause));
+    }
+}
+
+#[test]
+fn nothing_that_has_an_area_vanishes_in_silence() {
+    let square = r#""P" [-1 -1 0  1 -1 0  -1 1 0  1 1 0]"#;
+    for crossed in render("", &format!("Polygon {square}")) {
+        assert!(crossed.coverage >= 12.0, "{}", crossed.coverage);
+    }
+    for all_boundary in render("", &format!(r#"SubdivisionMesh "catmull-clark" [4] [0 1 3 2] {square}"#)) {
+        assert!(!all_boundary.has_errors && all_boundary.messages.contains("no face of a subdivision mesh"));
+    }
+}
