@@ -4,11 +4,11 @@
 //! the rows that waited for it. The only work under a lock is noting the tile and appending to the files.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
-use tomales_diagnostics::{Diagnostic, Log};
+use tomales_diagnostics::{Diagnostic, Log, lock};
 use tomales_image::{Filter, PackedRows, WritePolicy};
 use tomales_math::Rect;
 
@@ -66,6 +66,12 @@ struct Layer {
     weights: Weights,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Watch {
+    Nobody,
+    Rows,
+}
+
 const COLOR_PLANES: [usize; 4] = [0, 1, 2, 3];
 
 struct FilteredTile {
@@ -77,12 +83,12 @@ struct FilteredTile {
 impl Film {
     /// Opens the displays. One that cannot be written is reported to `log` and left out.
     pub fn new(spec: &FilmSpec, policy: &WritePolicy, log: &Log) -> Result<Self, Error> {
-        Self::open(spec, policy, false, log)
+        Self::open(spec, policy, Watch::Nobody, log)
     }
 
     /// A film that also keeps the finished rows of all but its deep displays, for [`Self::take_rows`].
     pub fn watched(spec: &FilmSpec, policy: &WritePolicy, log: &Log) -> Result<Self, Error> {
-        Self::open(spec, policy, true, log)
+        Self::open(spec, policy, Watch::Rows, log)
     }
 
     /// A film for one early pass of a progressive render, if this one is watched. It writes no file, and
@@ -93,7 +99,7 @@ impl Film {
         }
         let mut spec = self.spec.clone();
         spec.displays.iter_mut().for_each(|display| display.driver = Driver::Null);
-        let mut preview = Self::open(&spec, &WritePolicy::default(), true, &self.log).ok()?;
+        let mut preview = Self::open(&spec, &WritePolicy::default(), Watch::Rows, &self.log).ok()?;
         preview.watched.retain(|(index, _)| self.spec.displays[*index].driver != Driver::Deep);
         let (kept_rows, imager) = (self.kept_rows.clone(), self.imager.clone());
         Some(Self { kept_rows, imager, is_preview: true, ..preview })
@@ -101,15 +107,15 @@ impl Film {
 
     /// The rows finished since the last call.
     pub fn take_rows(&self) -> Vec<Rows> {
-        std::mem::take(&mut self.kept_rows.lock().unwrap_or_else(PoisonError::into_inner))
+        std::mem::take(&mut lock(&self.kept_rows))
     }
 
-    fn open(spec: &FilmSpec, policy: &WritePolicy, is_watched: bool, log: &Log) -> Result<Self, Error> {
+    fn open(spec: &FilmSpec, policy: &WritePolicy, watch: Watch, log: &Log) -> Result<Self, Error> {
         let spec = checked(spec)?;
         let (mut layers, mut outputs, mut deep_outputs) = (Vec::new(), Vec::new(), Vec::new());
         let (mut watched, mut has_failed) = (Vec::new(), false);
         for (index, display) in spec.displays.iter().enumerate() {
-            if is_watched && display.driver != Driver::Deep {
+            if watch == Watch::Rows && display.driver != Driver::Deep {
                 let sources = display.channels.iter().map(|channel| channel.source);
                 let planes = sources.map(|source| place(source, display.filter, &spec, &mut layers));
                 watched.push((index, planes.collect()));
@@ -192,7 +198,7 @@ impl Film {
         let depths =
             self.wants_depth().then(|| filter_depths(tile, self.spec.samples, self.spec.depth_filter));
         let filtered = FilteredTile { pixels: tile.pixels, layers, depths: depths.unwrap_or_default() };
-        let ready = self.bands.lock().unwrap_or_else(PoisonError::into_inner).add(tile.pixels, filtered);
+        let ready = lock(&self.bands).add(tile.pixels, filtered);
         ready.map_or(Ok(()), |ready| dispatch!(self.level, simd => finish_rows(simd, self, &ready)))
     }
 
@@ -259,7 +265,7 @@ fn finish_rows<S: Simd>(simd: S, film: &Film, ready: &ReadyRows<FilteredTile>) -
             rows.image.push_row(planes, film.spec.displays[*display].exposure.gain);
         }
     }
-    film.kept_rows.lock().unwrap_or_else(PoisonError::into_inner).append(&mut kept);
+    lock(&film.kept_rows).append(&mut kept);
     Ok(film.outputs.iter().zip(packed).try_for_each(|((output, _), packed)| output.writer.write(packed))?)
 }
 

@@ -97,8 +97,7 @@ impl<'a> Frame<'a> {
             lens_radius: if has_lens { camera.lens_radius } else { 0.0 },
             inverse_focal_distance: if has_lens { camera.focal_distance.recip() } else { 0.0 },
         };
-        let corners =
-            [DVec2::ZERO, resolution].map(|raster| ((raster - camera.offset) / camera.scale).as_vec2());
+        let corners = [DVec2::ZERO, resolution].map(|raster| camera.slope(raster).as_vec2());
         let frustum = Frustum {
             perspective: optics.perspective,
             slopes: [corners[0].min(corners[1]), corners[0].max(corners[1])],

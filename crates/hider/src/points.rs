@@ -1,7 +1,7 @@
 //! Points on one object, as a batch for the shading interpreter.
 
 use glam::Vec3;
-use tomales_geometry::dice::{self, Sites};
+use tomales_geometry::dice::Sites;
 use tomales_geometry::{Class, Form, Type};
 use tomales_math::hash;
 use tomales_shading::{Axis, Batch, Filled, Input, Tracer, stride};
@@ -45,11 +45,6 @@ pub struct Points<'a> {
     pub tracer: Option<&'a dyn Tracer>,
 }
 
-fn uniform(values: &[f32], out: &mut [f32]) -> Filled {
-    out[..values.len()].copy_from_slice(values);
-    Filled::Uniform
-}
-
 impl<'a> Points<'a> {
     pub fn new(frame: &'a Frame<'a>, subject: &'a Subject, sites: &'a Sites) -> Self {
         Self { frame, subject, sites, grid: None, tracer: None }
@@ -79,7 +74,7 @@ impl<'a> Points<'a> {
     fn velocity(&self, out: &mut [f32]) -> Filled {
         let (motion, [open, close]) = (&self.subject.motion, self.frame.scene.shutter);
         let Some((_, positions)) = self.grid.filter(|_| !motion.is_still()) else {
-            return uniform(&[0.0; 3], out);
+            return Filled::uniform(&[0.0; 3], out);
         };
         let (mut first, mut last) = (Vec::new(), Vec::new());
         let poses = motion.pose(0, positions, &mut first).iter().zip(motion.pose(
@@ -111,7 +106,7 @@ impl Batch for Points<'_> {
                 out.fill(0.0);
                 out[2 * stride..][..self.len()].copy_from_slice(&sites.vertices.position[2]);
             }
-            Input::E => return uniform(&Vec3::ZERO.to_array(), out),
+            Input::E => return Filled::uniform(&Vec3::ZERO.to_array(), out),
             Input::Ng => self.copy(&sites.vertices.normal, out),
             Input::N => match (&sites.shading_normal, normals) {
                 (Some(normal), _) => self.copy(normal, out),
@@ -124,7 +119,7 @@ impl Batch for Points<'_> {
                 if variable.class == Class::Constant
                     && matches!(variable.kind, Type::Float | Type::Color | Type::Matrix)
                 {
-                    return uniform(&variable.floats[..variable.width()], out);
+                    return Filled::uniform(&variable.floats[..variable.width()], out);
                 }
                 dicer.variable(sites, index, stride, out);
             }
@@ -132,21 +127,23 @@ impl Batch for Points<'_> {
             Input::V => dicer.parametric(sites, |_, v| v, out),
             Input::S => self.texture_coordinate(0, out),
             Input::T => self.texture_coordinate(1, out),
-            Input::Du => dicer.spacing(sites, dice::Axis::U, out),
-            Input::Dv => dicer.spacing(sites, dice::Axis::V, out),
+            Input::Du => dicer.spacing(sites, Axis::U, out),
+            Input::Dv => dicer.spacing(sites, Axis::V, out),
             Input::DPdu | Input::DPdv => {
-                let axis = if input == Input::DPdu { dice::Axis::U } else { dice::Axis::V };
+                let axis = if input == Input::DPdu { Axis::U } else { Axis::V };
                 out.chunks_mut(stride)
                     .enumerate()
                     .for_each(|(component, out)| dicer.tangent(sites, axis, component, out));
             }
-            Input::Cs => return uniform(&object.attributes.color, out),
-            Input::Os => return uniform(&object.attributes.opacity, out),
-            Input::Time => return uniform(&[open], out),
-            Input::Dtime => return uniform(&[close - open], out),
+            Input::Cs => return Filled::uniform(&object.attributes.color, out),
+            Input::Os => return Filled::uniform(&object.attributes.opacity, out),
+            Input::Time => return Filled::uniform(&[open], out),
+            Input::Dtime => return Filled::uniform(&[close - open], out),
             Input::DPdtime => return self.velocity(out),
-            Input::Orientation => return uniform(&[dicer.orientation()], out),
-            Input::ObjectToCamera => return uniform(&dicer.to_camera().as_mat4().to_cols_array(), out),
+            Input::Orientation => return Filled::uniform(&[dicer.orientation()], out),
+            Input::ObjectToCamera => {
+                return Filled::uniform(&dicer.to_camera().as_mat4().to_cols_array(), out);
+            }
             Input::Seed => {
                 let seed = hash::combine(object.identity, frame.scene.film.seed);
                 for (out, position) in out.iter_mut().zip(sites.positions()) {
@@ -161,7 +158,10 @@ impl Batch for Points<'_> {
             }
             Input::GridSeed => {
                 let identity = self.grid.map_or(object.identity, |(identity, _)| identity);
-                return uniform(&[f32::from_bits(hash::combine(identity, frame.scene.film.seed))], out);
+                return Filled::uniform(
+                    &[f32::from_bits(hash::combine(identity, frame.scene.film.seed))],
+                    out,
+                );
             }
         }
         Filled::Varying
@@ -176,7 +176,6 @@ impl Batch for Points<'_> {
     }
 
     fn differentiate(&self, axis: Axis, values: &[f32], out: &mut [f32]) {
-        let axis = if axis == Axis::U { dice::Axis::U } else { dice::Axis::V };
         self.subject.dicer.differentiate(self.sites, axis, values, out);
     }
 }

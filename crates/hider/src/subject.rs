@@ -42,7 +42,7 @@ pub fn is_opaque(object: &Object) -> bool {
 /// Whether both sides can be hit. A solid needs all its crossings, and curves and points have no back.
 pub fn is_two_sided(object: &Object) -> bool {
     let (attributes, form) = (&object.attributes, object.content.shapes().first().map(|shape| &shape.form));
-    let has_sides = matches!(form, Some(Form::Surface(_) | Form::Mesh(_)));
+    let has_sides = form.is_some_and(Form::has_sides);
     attributes.two_sided || !attributes.cull_backfacing || object.solid.is_some() || !has_sides
 }
 
@@ -95,8 +95,8 @@ pub fn bound_object(
 /// The contents of a procedural.
 pub fn expand(object: &Object, frame: &Frame) -> Vec<Object> {
     let Content::Procedural(procedural) = &object.content else { return Vec::new() };
-    let place = |corner: glam::Vec3| object.placement.to_camera.project_point3(corner.as_dvec3());
-    procedural.expand(frame.scene.camera.detail(&procedural.bound().corners().map(place)))
+    procedural
+        .expand(frame.scene.camera.detail(&procedural.bound().corners_under(&object.placement.to_camera)))
 }
 
 impl Subject {

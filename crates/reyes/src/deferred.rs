@@ -17,7 +17,7 @@ use crate::statistics::{Counter, Tally};
 use crate::visible::{ALPHA, EXTRAS, VisiblePoints};
 
 /// Far fewer than a float can name, and few enough that their grids take little memory.
-const MOST_MICROPOLYGONS: usize = 1 << 19;
+const MOST_MICROPOLYGONS: usize = 1 << 17;
 /// What the corners of an unshaded micropolygon are painted with.
 pub const CORNER_WEIGHTS: [Vec3A; 4] = [Vec3A::ZERO, Vec3A::X, Vec3A::Y, Vec3A::Z];
 

@@ -21,9 +21,12 @@ pub struct Schedule<T> {
     jobs_across: usize,
     claimed: AtomicUsize,
     finished: AtomicUsize,
-    /// For each job, what waits for it, with the cells that it is kept for. `None` once the job is finished.
-    waiting: Vec<Mutex<Option<Vec<(Rect, T)>>>>,
+    /// For each job.
+    waiting: Vec<Mutex<Waiting<T>>>,
 }
+
+/// What waits for a job, with the cells that it is kept for. `None` once the job is finished.
+type Waiting<T> = Option<Vec<(Rect, T)>>;
 
 impl<T> Schedule<T> {
     pub fn new(frame: &Frame, workers: usize) -> Self {

@@ -2,7 +2,7 @@
 //!
 //! Values travel as planes: one run of floats for each component, [`stride`] floats apart.
 
-use tomales_math::MAX_LANES;
+use tomales_math::{Axis, MAX_LANES};
 
 use crate::Tracer;
 
@@ -61,12 +61,6 @@ impl Filled {
         out[..components.len()].copy_from_slice(components);
         Self::Uniform
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Axis {
-    U,
-    V,
 }
 
 /// Points that are shaded together: a grid, a pack of small faces, curves or points, or ray hits.

@@ -29,7 +29,7 @@ mod strings;
 mod syntax;
 mod types;
 
-pub use batch::{Axis, Batch, Filled, Input, Needs, Plane, Uses, stride};
+pub use batch::{Batch, Filled, Input, Needs, Plane, Uses, stride};
 pub use compiler::{Compiled, Compiler};
 pub use emitter::{Casting, Emitter};
 pub use imager::{Imager, Pixels};
@@ -41,4 +41,5 @@ pub use material::{Displaced, Material, Messages, Shaded};
 pub use rays::{Probe, Radiance, RayInfo, RayKind, Rays, Tracer};
 pub use shader::{Kind, Parameter, Shader};
 pub use syntax::Options;
+pub use tomales_math::Axis;
 pub use types::{Facts, Output, Type, Value, Variable};

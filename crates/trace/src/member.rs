@@ -6,7 +6,7 @@ use glam::{Affine3, Affine3A, DMat4, DVec4, Mat3A, Vec3A};
 use tomales_accel::Ray;
 use tomales_geometry::dice::{Dicer, Ruler};
 use tomales_geometry::{Form, Implicit, Shape};
-use tomales_hider::{Motion, bound_object, is_opaque};
+use tomales_hider::{Motion, bound_object, is_opaque, is_two_sided};
 use tomales_math::Bounds;
 use tomales_scene::{Content, Object, ShadowOpacity};
 use tomales_shading::{RayKind, Workspace};
@@ -119,11 +119,7 @@ impl Member {
         // What a procedural makes may have attributes of its own.
         let is_seen =
             |&kind: &RayKind| attributes.is_visible_to(kind) || is_procedural && kind != RayKind::Camera;
-        let has_sides = object
-            .content
-            .shapes()
-            .iter()
-            .all(|shape| matches!(shape.form, Form::Surface(_) | Form::Mesh(_)));
+        let has_sides = object.content.shapes().iter().all(|shape| shape.form.has_sides());
         let is_opaque = !is_procedural && is_opaque(object);
         let member = Self {
             body,
@@ -133,10 +129,7 @@ impl Member {
             seen_by: kinds.into_iter().filter(is_seen).map(|kind| 1 << kind as u8).sum(),
             is_flipped: (has_sides && object.reversed)
                 != (to_body.is_some() && motion.to_camera.determinant() < 0.0),
-            is_one_sided: !attributes.two_sided
-                && attributes.cull_backfacing
-                && object.solid.is_none()
-                && has_sides,
+            is_one_sided: !is_two_sided(object),
             stops_shadow_rays: is_opaque || attributes.rays.shadow_opacity == ShadowOpacity::Opaque,
             dissolves: object.presence != [0.0, 1.0],
             motion: (!is_procedural && !motion.is_still()).then(|| Box::new(motion)),

@@ -1,3 +1,5 @@
+//! Beams and streams find what each ray finds alone.
+
 use fearless_simd::{Level, dispatch};
 use glam::Vec3A;
 use tomales_accel::{BEAM, Boxes, Build, Counts, Crossing, Ray, Triangles, Verdict, members};

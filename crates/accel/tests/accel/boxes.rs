@@ -1,3 +1,5 @@
+//! Every structure visits the boxes that a ray meets.
+
 use std::ops::ControlFlow;
 
 use fearless_simd::{Level, dispatch};

@@ -1,3 +1,5 @@
+//! The light buffer finds the shadows that brute force does.
+
 use fearless_simd::dispatch;
 use tomales_accel::{Counts, Kind, LightBuffer, Ray, Verdict};
 use tomales_math::hash::Stream;

@@ -1,3 +1,5 @@
+//! Every structure finds the triangles that brute force does, and lets no ray through a closed mesh.
+
 use fearless_simd::{Level, dispatch};
 use glam::{Vec3, Vec3A, vec3};
 use tomales_accel::{Build, Counts, Kind, Ray, Triangles, Verdict, cross_triangle};

@@ -4,11 +4,12 @@
 //! that shares it moves it alike. No point moves further than the bound that culling relied on.
 
 use glam::Vec3;
+use tomales_math::Axis;
 use tomales_math::hash::Stream;
 use tomales_math::planes::{set_vector, vector_at, vectors};
 
 use super::cluster::element_count;
-use super::sites::{Axis, Layout, Steps};
+use super::sites::{Layout, Steps};
 use super::{Dicer, POSITIONS, Scratch, Sites};
 use crate::{Face, Form};
 

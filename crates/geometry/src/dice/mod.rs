@@ -45,7 +45,7 @@ pub(crate) use self::facets::TRIANGLE_CORNERS;
 pub use self::grid::{Blend, Grid, Linear, Outline};
 pub use self::ruler::{Frustum, Ruler};
 pub use self::sheet::Sheet;
-pub use self::sites::{Axis, Sites};
+pub use self::sites::Sites;
 pub use self::spots::{Spot, Strike, bilinear_parameters};
 use self::{facets::Facet, panel::Panel, patch::Patch};
 use crate::{Domain, Face, Form, Shape, Surface, Vertices, Wanted};

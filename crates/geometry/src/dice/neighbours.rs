@@ -4,10 +4,11 @@
 //! point. Where surfaces meet, the two sides would choose different neighbours and so tear apart.
 //! There a neighbour differs from its point in position only.
 
+use tomales_math::Axis;
 use tomales_math::planes::{set_vector, vector_at};
 
 use super::cluster::element_count;
-use super::sites::{Axis, Layout};
+use super::sites::Layout;
 use super::{Dicer, Sites};
 use crate::{Face, Vertices, Wanted};
 

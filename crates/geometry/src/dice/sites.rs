@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use glam::Vec3;
 use smallvec::SmallVec;
+use tomales_math::Axis;
 use tomales_math::planes::vectors;
 
 use super::Dicer;
@@ -29,12 +30,6 @@ impl Steps {
         }
         SmallVec::from_buf_and_len(std::array::from_fn(|index| self.at(index as u16)), self.count.into())
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Axis {
-    U,
-    V,
 }
 
 #[derive(Debug, Default)]

@@ -1,9 +1,10 @@
 //! Where rays hit a shape: the places of a grid's vertices, and shading points at such places.
 
 use glam::{DVec2, DVec3, Vec3};
+use tomales_math::Axis;
 use tomales_math::planes::vector_at;
 
-use super::sites::{Axis, Layout, Steps};
+use super::sites::{Layout, Steps};
 use super::{Dicer, Grid, Scratch, Sites};
 use crate::{Face, Form, Vertices, Wanted};
 

@@ -5,9 +5,10 @@
 use fearless_simd::{Level, Simd, dispatch};
 use fearless_simd_macros::simd;
 use glam::{DMat3, DVec3, Mat3, Mat4, Vec2};
+use tomales_math::Axis;
 
 use super::facets::TRIANGLE_CORNERS;
-use super::sites::{Axis, Layout, Span};
+use super::sites::{Layout, Span};
 use super::{Dicer, POSITIONS, Sites};
 use crate::{Class, Corners, Form, Type, Variable, Vertices};
 
@@ -191,7 +192,7 @@ fn interpolate<S: Simd>(
 ) {
     let (width, class) = (variable.width(), variable.class);
     let value = |element: u32, component: usize| variable.floats[element as usize * width + component];
-    let shared = matches!(class, Class::Constant | Class::Uniform);
+    let shared = !class.is_interpolated();
     for (component, plane) in out.chunks_mut(stride).enumerate() {
         for (out, &particle) in plane.iter_mut().zip(&sites.particles) {
             *out = value(if shared { 0 } else { particle }, component);

@@ -111,9 +111,8 @@ pub fn set_up<S: Simd>(
             micropolygon.clarity = if is_in_solid || least < 0.0 { 1.0 } else { 1.0 - least };
             let shades =
                 [a.extend(recorder.owner), (b - a).extend(0.0), (c - a).extend(0.0), (d - a).extend(0.0)];
-            for corner in 0..4 {
-                f32x4::load_array(simd, shades[corner].to_array())
-                    .store_slice(&mut micropolygon.shades[corner][4..]);
+            for (corner, shade) in shades.iter().enumerate() {
+                f32x4::load_array(simd, shade.to_array()).store_slice(&mut micropolygon.shades[corner][4..]);
             }
         }
 

@@ -15,7 +15,7 @@ use tomales_geometry::dice::Sheet;
 use tomales_hider::{Pattern, Subject};
 use tomales_math::{Bounds, Rect};
 
-use super::scan::planes;
+use super::paint::planes;
 use crate::bound::{Extent, Project, nearest_depth};
 use crate::visible::{ALPHA, DEPTH, VisiblePoints};
 

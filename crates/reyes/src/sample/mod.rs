@@ -5,11 +5,14 @@
 //! micropolygons that are in its way at its own time. Opaque [`flat`] sheets need neither.
 
 mod batch;
+mod cover;
 mod descend;
 mod flat;
 mod groups;
 mod hit;
 mod lanes;
+mod list;
+mod paint;
 mod record;
 mod scan;
 mod screen;
