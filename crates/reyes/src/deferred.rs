@@ -16,8 +16,8 @@ use crate::split::Tools;
 use crate::statistics::{Counter, Tally};
 use crate::visible::{ALPHA, EXTRAS, VisiblePoints};
 
-/// Far fewer than a float can name, and few enough that their grids take little memory.
-const MOST_MICROPOLYGONS: usize = 1 << 17;
+/// Of the grids that wait. Their micropolygons are then far fewer than a float can name.
+const MOST_BYTES: usize = 8 << 20;
 /// What the corners of an unshaded micropolygon are painted with.
 pub const CORNER_WEIGHTS: [Vec3A; 4] = [Vec3A::ZERO, Vec3A::X, Vec3A::Y, Vec3A::Z];
 
@@ -35,6 +35,7 @@ fn number_of(alpha: f32) -> Option<usize> {
 #[derive(Default)]
 pub struct Deferred {
     grids: Vec<Arc<Busted>>,
+    bytes: usize,
     /// For each of their micropolygons in turn: 0 unless a sample sees it, and later its place in `colors`.
     places: Vec<u32>,
     /// At the corners of each that is seen.
@@ -48,11 +49,12 @@ impl Deferred {
         let first = self.places.len();
         self.places.resize(first + grid.micropolygons.len(), 0);
         self.grids.push(grid.clone());
+        self.bytes += grid.bytes;
         first as u32
     }
 
     pub fn is_full(&self) -> bool {
-        self.places.len() > MOST_MICROPOLYGONS
+        self.bytes > MOST_BYTES
     }
 
     /// Gives every marked sample its colour.
@@ -90,6 +92,7 @@ impl Deferred {
                     blend(self.extras[place * extra_floats + extra], weights);
             }
         }
+        self.bytes = 0;
         self.places.clear();
         self.colors.clear();
         self.extras.clear();

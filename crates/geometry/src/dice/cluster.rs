@@ -15,6 +15,8 @@ use crate::{Domain, Form, Hierarchy, Points, Shape};
 const FEWEST_POINTS: usize = 100;
 const PACK_STEPS: f32 = 64.0;
 
+const FEW_ELEMENTS: usize = 8;
+
 /// Faces, segments of curves, or points.
 pub fn element_count(shape: &Shape) -> usize {
     match &shape.form {
@@ -53,7 +55,7 @@ fn element_bounds(shape: &Shape, element: usize) -> Bounds {
 /// widths are not bent by the placement.
 #[derive(Debug)]
 pub struct Clusters {
-    /// Absent if the whole shape is one leaf.
+    /// Absent if there are so few elements that each instance may as well bound them itself.
     hierarchy: Option<Hierarchy>,
     widest: f32,
 }
@@ -70,7 +72,7 @@ impl Clusters {
             let bound = |element| {
                 keys.iter().map(|key| element_bounds(key, element)).fold(Bounds::EMPTY, Bounds::union)
             };
-            let hierarchy = (count > leaf_size).then(|| match (&keys[0].form, keys.len()) {
+            let hierarchy = (count > FEW_ELEMENTS).then(|| match (&keys[0].form, keys.len()) {
                 (Form::Points(Points { positions, .. }), 1) => Hierarchy::new(count, leaf_size, |point| {
                     let position = Vec3::from(positions[point]);
                     Bounds { min: position, max: position }

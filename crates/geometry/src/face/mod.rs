@@ -88,6 +88,12 @@ impl Face {
             Self::Bilinear(corners) => {
                 Bounds::of_precise([0, 1, 2, 3].map(|corner| bilinear(corners, u[corner % 2], v[corner / 2])))
             }
+            // Most faces are bounded whole, and then a Bézier patch's hull needs no working out.
+            Self::Net(Net {
+                bases: [Basis::Bernstein(_), Basis::Bernstein(_)],
+                rational: false,
+                control,
+            }) if *domain == Domain::UNIT => Bounds::of_precise(control.iter().map(|point| point.truncate())),
             Self::Net(net) => Bounds::of_precise(net_extent(&net.view(), domain, 3)),
             Self::Subdivision(face) => Bounds::of_precise(face.extent(domain)),
         };
