@@ -17,6 +17,8 @@ pub enum Error {
     NotAShadowMap(PathBuf),
     #[error("`{}` is a deep shadow map, which only `shadow()` can read", .0.display())]
     Deep(PathBuf),
+    #[error("`{}` does not fit in the limit of {} MB for images that are held whole; make it tiled with `tomales texture`", path.display(), limit >> 20)]
+    NoRoom { path: PathBuf, limit: usize },
     #[error("no part holds the pixel in column {0}, row {1}")]
     Gap(i32, i32),
     #[error("cannot find the texture `{name}`; tried {}", list(tried))]

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use crate::deep;
+use crate::read::OWN_SIGNATURE;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -47,10 +47,12 @@ impl Signature {
         let format = match start[..] {
             [b'I', b'I', 42 | 43, 0, ..] | [b'M', b'M', 0, 42 | 43, ..] => Format::Tiff,
             [0x89, b'P', b'N', b'G', ..] => Format::Png,
+            // The flags of a file with one part, which is deep.
+            [0x76, 0x2f, 0x31, 0x01, _, 0x08 | 0x0c, ..] => return Ok(Some(Self::DeepShadow)),
             [0x76, 0x2f, 0x31, 0x01, ..] => Format::Exr,
             [0xff, 0xd8, 0xff, ..] => Format::Jpeg,
             [b'B', b'M', _, _, _, _, 0, 0, 0, 0] => Format::Bmp,
-            _ => return Ok(start.starts_with(deep::SIGNATURE).then_some(Self::DeepShadow)),
+            _ => return Ok(start.starts_with(OWN_SIGNATURE).then_some(Self::DeepShadow)),
         };
         Ok(Some(Self::Picture(format)))
     }

@@ -1,5 +1,6 @@
 //! Image files, mip-maps, the tile cache and filtered look-ups for the Tomales renderer.
 
+mod allowance;
 mod cache;
 mod deep;
 mod embedded;
@@ -11,18 +12,20 @@ mod make;
 mod map;
 mod merge;
 mod mipmap;
+mod pending;
 mod picture;
 mod policy;
 mod raster;
 mod read;
 mod sample;
+mod search;
 mod system;
 mod tags;
 mod texture;
 mod write;
 
-pub use deep::{DeepWriter, Step};
-pub use embedded::{Embedded, is_file_or_part};
+pub use deep::Step;
+pub use embedded::Embedded;
 pub use error::Error;
 pub use filter::{Filter, Kernel};
 pub use format::Format;
@@ -30,9 +33,11 @@ pub use lookup::{Footprints, Lookup};
 pub use make::make_map;
 pub use map::{MapKind, MapRequest, View, Wrap};
 pub use merge::Merger;
+pub use pending::{PendingFile, replace_file};
 pub use policy::WritePolicy;
 pub use raster::Raster;
 pub use sample::SampleType;
-pub use system::{TextureSystem, file_name, find};
+pub use search::{file_name, find, portable, search};
+pub use system::TextureSystem;
 pub use texture::{Info, Texture};
-pub use write::{PackedRows, PictureSpec, PictureWriter, is_foreign_png};
+pub use write::{DeepWriter, PackedRows, PictureSpec, PictureWriter, is_foreign_png};

@@ -11,7 +11,7 @@ use crate::error::Cause;
 use crate::mipmap::pyramid;
 use crate::picture::{Picture, with_values};
 use crate::read::ImageFile;
-use crate::system::find;
+use crate::search::find;
 use crate::tags::{self, Layout};
 use crate::{Error, Filter, MapKind, MapRequest, SampleType, View, WritePolicy};
 
@@ -33,10 +33,11 @@ pub fn make_map(request: &MapRequest, folders: &[PathBuf], policy: &WritePolicy)
         MapKind::Shadow => vec![depths(&files[0])?],
     };
     let view = files[0].contents.view.filter(|_| request.kind == MapKind::Shadow);
+    let is_straight = files[0].contents.has_straight_alpha;
     let bytes: u64 =
         levels.iter().map(|level| tiles(level).count() as u64 * tile_like(level).bytes() as u64).sum();
     let write = if bytes < tags::SMALL_FILE_BYTES { write::<TiffKindStandard> } else { write::<TiffKindBig> };
-    write(file, &levels, request.kind, view).map_err(failed)?;
+    write(file, &levels, Facts { kind: request.kind, view, is_straight }).map_err(failed)?;
     pending.commit().map_err(|cause| failed(cause.into()))
 }
 
@@ -96,12 +97,16 @@ fn tile_like(level: &Picture) -> Picture {
     Picture::black([TILE_SIDE; 2], level.channels, level.sample())
 }
 
-fn write<K: TiffKind>(
-    file: File,
-    levels: &[Picture],
+/// What a map says of itself at every level.
+struct Facts {
     kind: MapKind,
     view: Option<View>,
-) -> Result<(), Cause> {
+    /// Of its alpha.
+    is_straight: bool,
+}
+
+fn write<K: TiffKind>(file: File, levels: &[Picture], facts: Facts) -> Result<(), Cause> {
+    let Facts { kind, view, is_straight } = facts;
     let mut file = BufWriter::with_capacity(1 << 18, file);
     let mut encoder = TiffEncoder::<_, K>::new_generic(&mut file)?;
     for level in levels {
@@ -118,7 +123,10 @@ fn write<K: TiffKind>(
         }
         let (size, channels) = (level.size, level.channels);
         let alpha = matches!(channels, 2 | 4).then(|| channels - 1);
-        tags::write_layout(&mut directory, Layout { size, channels, alpha, sample: level.sample() })?;
+        tags::write_layout(
+            &mut directory,
+            Layout { size, channels, alpha, is_straight, sample: level.sample() },
+        )?;
         directory.write_tag(Tag::TileWidth, TILE_SIDE)?;
         directory.write_tag(Tag::TileLength, TILE_SIDE)?;
         directory.write_tag(Tag::TileOffsets, K::convert_slice(&offsets))?;

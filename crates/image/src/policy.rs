@@ -1,13 +1,12 @@
-//! Where a scene may write, and how a file is replaced without ever being half written.
+//! Where a scene may write.
 
 use std::fs::{self, File};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
-use tempfile::{Builder, TempPath};
-
 use crate::Error;
 use crate::format::Signature;
+use crate::pending::{PendingFile, resolve};
 
 /// The folders that may be written to. The default allows nothing.
 #[derive(Clone, Debug, Default)]
@@ -40,38 +39,7 @@ impl WritePolicy {
 
     /// Starts a file under a temporary name beside `path`.
     pub(crate) fn create(&self, path: &Path) -> Result<(File, PendingFile), Error> {
-        let target = self.check(path)?;
-        // Made with `File::create_new`, so that its permissions are those of any new file.
-        let (file, temporary) = Builder::new()
-            .prefix(".tomales-")
-            .make_in(target.parent().unwrap_or(&target), |name| File::create_new(name))
-            .map_err(|cause| Error::write(path, cause))?
-            .into_parts();
-        Ok((file, PendingFile { temporary, target }))
-    }
-}
-
-/// A file being written. Dropping it removes the file and leaves the target as it was.
-#[derive(Debug)]
-pub(crate) struct PendingFile {
-    temporary: TempPath,
-    target: PathBuf,
-}
-
-impl PendingFile {
-    pub fn commit(self) -> std::io::Result<()> {
-        Ok(self.temporary.persist(&self.target)?)
-    }
-}
-
-/// The absolute path without links. Its last part need not exist.
-fn resolve(path: &Path) -> std::io::Result<PathBuf> {
-    let path = std::path::absolute(path)?;
-    match (path.canonicalize(), path.parent(), path.file_name()) {
-        (Err(error), Some(folder), Some(name)) if error.kind() == ErrorKind::NotFound => {
-            Ok(folder.canonicalize()?.join(name))
-        }
-        (result, ..) => result,
+        PendingFile::create(&self.check(path)?).map_err(|cause| Error::write(path, cause))
     }
 }
 

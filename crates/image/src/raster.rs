@@ -1,12 +1,9 @@
 //! A picture held whole, for look-ups that want single points of its finest level.
 
-use std::path::Path;
-
 use glam::{Vec2, Vec4};
 
+use crate::Wrap;
 use crate::picture::{Picture, Values};
-use crate::read::ImageFile;
-use crate::{Error, Wrap};
 
 pub struct Raster {
     picture: Picture,
@@ -15,16 +12,14 @@ pub struct Raster {
 }
 
 impl Raster {
-    /// `decode` turns colours that are stored as integers, scaled to `0..1`, into linear ones.
-    pub fn open(path: &Path, decode: fn(f32) -> f32) -> Result<Self, Error> {
-        let picture = ImageFile::open(path)?.read_whole()?;
+    pub(crate) fn new(picture: Picture, decode: fn(f32) -> f32) -> Self {
         let largest = match picture.values {
             Values::U8(_) => u8::MAX.into(),
             Values::U16(_) => u16::MAX,
-            Values::F32(_) => return Ok(Self { picture, colors: Vec::new() }),
+            Values::F32(_) => return Self { picture, colors: Vec::new() },
         };
         let colors = (0..=largest).map(|value| decode(f32::from(value) / f32::from(largest))).collect();
-        Ok(Self { picture, colors })
+        Self { picture, colors }
     }
 
     pub fn size(&self) -> [u32; 2] {

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock};
 
+use crate::allowance::Allowance;
 use crate::cache::TileCache;
 use crate::read::ImageFile;
-use crate::{Error, Texture, is_file_or_part};
+use crate::{Error, Raster, Texture, find};
 
 type Opened = OnceLock<Result<Arc<Texture>, Error>>;
 
@@ -18,13 +19,27 @@ pub struct TextureSystem {
     textures: RwLock<HashMap<String, Arc<Opened>>>,
     opened: AtomicUsize,
     cache: Arc<TileCache>,
+    whole: Arc<Allowance>,
 }
 
 impl TextureSystem {
     /// Looks in `folders` in order, then in the working directory, and keeps at most `memory` bytes of tiles.
     pub fn new(folders: Vec<PathBuf>, memory: usize) -> Self {
         let cache = Arc::new(TileCache::new(memory));
-        Self { folders, textures: RwLock::default(), opened: AtomicUsize::new(0), cache }
+        let whole = Arc::new(Allowance::new(usize::MAX));
+        Self { folders, textures: RwLock::default(), opened: AtomicUsize::new(0), cache, whole }
+    }
+
+    /// Refuses a picture that is not tiled once those take more than `bytes` together.
+    pub fn with_whole_limit(self, bytes: usize) -> Self {
+        Self { whole: Arc::new(Allowance::new(bytes)), ..self }
+    }
+
+    /// Reads a picture whole. `decode` turns colours that are stored as integers, scaled to `0..1`, into linear ones.
+    pub fn raster(&self, path: &Path, decode: fn(f32) -> f32) -> Result<Raster, Error> {
+        let picture = ImageFile::open(path)?.read_whole()?;
+        self.whole.take(path, picture.bytes())?;
+        Ok(Raster::new(picture, decode))
     }
 
     pub fn open(&self, name: &str) -> Result<Arc<Texture>, Error> {
@@ -40,7 +55,7 @@ impl TextureSystem {
         let open = || {
             let file = ImageFile::open(&find(name, &self.folders)?)?;
             let number = self.opened.fetch_add(1, Ordering::Relaxed);
-            Ok(Arc::new(Texture::new(file, number, self.cache.clone())))
+            Ok(Arc::new(Texture::new(file, number, &self.cache, &self.whole)))
         };
         cell.get_or_init(open).clone()
     }
@@ -57,6 +72,11 @@ impl TextureSystem {
         self.opened.load(Ordering::Relaxed) as u64
     }
 
+    /// The bytes of the pictures that are held whole, outside the cache.
+    pub fn whole_bytes(&self) -> usize {
+        self.whole.taken()
+    }
+
     /// Counts a tile again each time that it comes back after being evicted.
     pub fn tiles_read(&self) -> u64 {
         self.cache.tiles_read.load(Ordering::Relaxed)
@@ -67,26 +87,4 @@ impl fmt::Debug for TextureSystem {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_struct("TextureSystem").field("folders", &self.folders).finish_non_exhaustive()
     }
-}
-
-/// `name` without its folders, which may be parted as on any system.
-pub fn file_name(name: &str) -> &str {
-    name.rsplit(['/', '\\']).next().unwrap_or(name)
-}
-
-/// A name may hold folders from another machine, so its last part is tried too.
-pub fn find(name: &str, folders: &[PathBuf]) -> Result<PathBuf, Error> {
-    let mut tried = Vec::new();
-    for spelling in [name, &name.replace('\\', "/"), file_name(name)] {
-        for folder in folders.iter().map(PathBuf::as_path).chain([Path::new("")]) {
-            let path = folder.join(spelling);
-            if is_file_or_part(&path) {
-                return Ok(path);
-            }
-            if !tried.contains(&path) {
-                tried.push(path);
-            }
-        }
-    }
-    Err(Error::NotFound { name: name.into(), tried })
 }

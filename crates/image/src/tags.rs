@@ -26,6 +26,10 @@ pub const LAT_LONG: &str = "LatLong Environment";
 pub const CUBE: &str = "CubeFace Environment";
 pub const SHADOW: &str = "Shadow";
 
+// The values of `ExtraSamples`.
+pub const PREMULTIPLIED_ALPHA: u16 = 1;
+pub const STRAIGHT_ALPHA: u16 = 2;
+
 /// Beyond this many bytes of pixels, a file needs BigTIFF's 64-bit offsets.
 pub const SMALL_FILE_BYTES: u64 = 0xf000_0000;
 
@@ -34,8 +38,9 @@ pub const SMALL_FILE_BYTES: u64 = 0xf000_0000;
 pub struct Layout {
     pub size: [u32; 2],
     pub channels: usize,
-    /// The channel that holds premultiplied alpha.
+    /// The channel that holds alpha, and whether the colours are not multiplied by it.
     pub alpha: Option<usize>,
+    pub is_straight: bool,
     pub sample: SampleType,
 }
 
@@ -43,7 +48,7 @@ pub fn write_layout<W: Write + Seek, K: TiffKind>(
     directory: &mut DirectoryEncoder<W, K>,
     layout: Layout,
 ) -> TiffResult<()> {
-    let Layout { size, channels, alpha, sample } = layout;
+    let Layout { size, channels, alpha, is_straight, sample } = layout;
     let (colors, photometric) = if channels >= 3 { (3, 2_u16) } else { (1, 1) };
     let format: u16 = if sample == SampleType::F32 { 3 } else { 1 };
     directory.write_tag(Tag::ImageWidth, size[0])?;
@@ -55,8 +60,9 @@ pub fn write_layout<W: Write + Seek, K: TiffKind>(
     directory.write_tag(Tag::Compression, 1_u16)?;
     directory.write_tag(Tag::PlanarConfiguration, 1_u16)?;
     if channels > colors {
+        let kind = if is_straight { STRAIGHT_ALPHA } else { PREMULTIPLIED_ALPHA };
         let meanings: Vec<u16> =
-            (colors..channels).map(|channel| u16::from(alpha == Some(channel))).collect();
+            (colors..channels).map(|channel| if alpha == Some(channel) { kind } else { 0 }).collect();
         directory.write_tag(Tag::ExtraSamples, &meanings[..])?;
     }
     directory.write_tag(Tag::Software, SOFTWARE)

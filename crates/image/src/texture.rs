@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use crate::allowance::Allowance;
 use crate::cache::{TileCache, TileKey};
 use crate::mipmap::pyramid;
 use crate::picture::Picture;
@@ -39,12 +40,17 @@ enum Storage {
         number: usize,
     },
     /// Each level is one tile. The file is read at the first look-up.
-    Resident(OnceLock<Result<Vec<Arc<Picture>>, Error>>),
+    Resident(OnceLock<Result<Vec<Arc<Picture>>, Error>>, Arc<Allowance>),
 }
 
 impl Texture {
     /// `number` tells this texture's tiles from the others in the cache.
-    pub(crate) fn new(file: ImageFile, number: usize, cache: Arc<TileCache>) -> Self {
+    pub(crate) fn new(
+        file: ImageFile,
+        number: usize,
+        cache: &Arc<TileCache>,
+        whole: &Arc<Allowance>,
+    ) -> Self {
         let contents = &file.contents;
         let (resolution, channels, view) = (contents.levels[0].size, contents.channels, contents.view);
         let holds_depths = contents.kind == MapKind::Shadow || (view.is_some() && channels == 1);
@@ -52,7 +58,11 @@ impl Texture {
         let (mut levels, tile_shift, storage): (Vec<_>, _, _) =
             if is_tiled(contents) && (holds_depths || contents.levels.len() > 1) {
                 let sizes = contents.levels.iter().map(|level| level.size).collect();
-                (sizes, contents.levels[0].chunk.map(u32::ilog2), Storage::Cached { cache, number })
+                (
+                    sizes,
+                    contents.levels[0].chunk.map(u32::ilog2),
+                    Storage::Cached { cache: cache.clone(), number },
+                )
             } else {
                 let halve = |size: &[u32; 2]| {
                     (*size != [1, 1] && !holds_depths).then(|| size.map(|side| side.div_ceil(2)))
@@ -60,7 +70,7 @@ impl Texture {
                 (
                     std::iter::successors(Some(resolution), halve).collect(),
                     [MAX_SIDE.ilog2(); 2],
-                    Storage::Resident(OnceLock::new()),
+                    Storage::Resident(OnceLock::new(), whole.clone()),
                 )
             };
         let has_all_faces = |size: &&[u32; 2]| size[0] >= kind.faces()[0] && size[1] >= kind.faces()[1];
@@ -78,19 +88,20 @@ impl Texture {
             Storage::Cached { cache, number } => {
                 cache.tile(&self.file, TileKey { texture: *number, level, place })
             }
-            Storage::Resident(levels) => match levels.get_or_init(|| self.read_levels()) {
+            Storage::Resident(levels, whole) => match levels.get_or_init(|| self.read_levels(whole)) {
                 Ok(levels) => Ok(levels[level].clone()),
                 Err(error) => Err(error.clone()),
             },
         }
     }
 
-    fn read_levels(&self) -> Result<Vec<Arc<Picture>>, Error> {
+    fn read_levels(&self, whole: &Allowance) -> Result<Vec<Arc<Picture>>, Error> {
         let picture = self.file.read_whole()?;
         let levels = match self.info.kind {
             MapKind::Shadow => vec![picture],
             kind => pyramid(picture, Filter::UNIT_BOX, kind.wrap()),
         };
+        whole.take(&self.file.path, levels.iter().map(Picture::bytes).sum())?;
         Ok(levels.into_iter().map(Arc::new).collect())
     }
 }

@@ -269,6 +269,44 @@ fn a_deep_shadow_is_the_opacity_in_front() {
 }
 
 #[test]
+fn a_deep_map_in_our_own_layout_opens() {
+    let (folder, view) = (Folder::new(), orthographic().unwrap());
+    let matrices = [view.world_to_camera, view.world_to_screen].map(|matrix| matrix.to_cols_array());
+    let floats = |values: &[f32]| values.iter().flat_map(|value| value.to_le_bytes()).collect::<Vec<_>>();
+    let table = [160_u64, 177].map(u64::to_le_bytes);
+    let (head, step) = (floats(matrices.as_flattened()), floats(&[2.0, 0.25, 0.25, 0.25]));
+    let file = [&b"TOMDEEP1\x01\0\0\0\x01\0\0\0"[..], &head, table.as_flattened(), &[1], &step].concat();
+    fs::write(folder.0.path().join("a.dsm"), file).unwrap();
+    let at = |z| shadow(&folder.open("a.dsm"), [0.0, 0.0, z], [[0.0; 3]; 2], 0.0, 1);
+    assert_eq!([at(0.5), at(9.0)], [0.0, 0.25]);
+}
+
+#[test]
+fn whole_pictures_share_a_limit() {
+    let folder = Folder::new();
+    folder.write("a.tif", picture([100, 100], "Z"), noise);
+    let (system, path) = (folder.system(0).with_whole_limit(100_000), folder.0.path().join("a.tif"));
+    let outcomes = [(); 3].map(|()| system.raster(&path, |stored| stored).map(drop));
+    assert!(matches!(outcomes, [Ok(()), Ok(()), Err(Error::NoRoom { .. })]));
+}
+
+#[test]
+fn a_texture_of_a_png_says_that_its_alpha_is_straight() {
+    let folder = Folder::new();
+    for (name, format, meaning) in [("a.tif", Format::Tiff, 1), ("a.png", Format::Png, 2)] {
+        folder.write(
+            name,
+            PictureSpec { format, sample: SampleType::U8, ..picture([4, 4], "RGBA") },
+            |_, _, _| 9.0,
+        );
+        folder.make(MapKind::PICTURE, &[name], "a.tex").unwrap();
+        let mut map =
+            tiff::decoder::Decoder::new(fs::File::open(folder.0.path().join("a.tex")).unwrap()).unwrap();
+        assert_eq!(map.get_tag_u32(tiff::tags::Tag::ExtraSamples).unwrap(), meaning);
+    }
+}
+
+#[test]
 fn a_tilted_plane_does_not_shadow_itself() {
     let folder = Folder::new();
     let spec = PictureSpec { view: orthographic(), ..picture([128, 128], "Z") };

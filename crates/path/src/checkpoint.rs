@@ -6,6 +6,7 @@
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::path::Path;
 
+use tomales_image::PendingFile;
 use tomales_math::hash;
 
 use crate::Error;
@@ -111,9 +112,8 @@ impl<'a> Checkpoint<'a> {
     /// The old file stays whole until the new one is.
     pub fn save(&self, Progress { plate, samples }: &Progress) -> Result<(), Error> {
         let save = || -> io::Result<()> {
-            let folder =
-                self.path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-            let mut writer = BufWriter::new(tempfile::NamedTempFile::new_in(folder)?);
+            let (file, pending) = PendingFile::create(self.path)?;
+            let mut writer = BufWriter::new(file);
             writer.write_all(MAGIC)?;
             let parts: [&[u32]; 6] = [
                 &[VERSION],
@@ -124,9 +124,8 @@ impl<'a> Checkpoint<'a> {
                 bytemuck::cast_slice(&plate.depths),
             ];
             parts.into_iter().flatten().try_for_each(|word| writer.write_all(&word.to_le_bytes()))?;
-            let file = writer.into_inner()?;
-            file.as_file().sync_all()?;
-            Ok(file.persist(self.path).map(drop)?)
+            writer.into_inner()?.sync_all()?;
+            pending.commit()
         };
         save().map_err(|cause| Error::Save(self.path.into(), cause))
     }

@@ -8,7 +8,7 @@ use glam::{Affine2, Vec2, Vec3, Vec4};
 use tomales_diagnostics::{Diagnostic, Log, lock};
 use tomales_geometry::{Type, packed};
 use tomales_hider::label;
-use tomales_image::{Raster, Wrap};
+use tomales_image::{Raster, TextureSystem, Wrap};
 use tomales_scene::Object;
 use tomales_scene::physical::{Bitmap, Input, Part, Pattern};
 use tomales_shading::Instance;
@@ -17,22 +17,28 @@ type Opened = Arc<OnceLock<Option<Arc<Raster>>>>;
 
 /// The bitmaps of a frame, each read once.
 pub struct Pictures<'a> {
+    textures: &'a TextureSystem,
     log: &'a Log,
     opened: Mutex<HashMap<(PathBuf, bool), Opened>>,
 }
 
 impl<'a> Pictures<'a> {
-    pub fn new(log: &'a Log) -> Self {
-        Self { log, opened: Mutex::default() }
+    pub fn new(textures: &'a TextureSystem, log: &'a Log) -> Self {
+        Self { textures, log, opened: Mutex::default() }
     }
 
     /// One that cannot be read is reported.
     pub fn open(&self, bitmap: &Bitmap) -> Option<Arc<Raster>> {
         let opened = lock(&self.opened).entry((bitmap.file.clone(), bitmap.srgb)).or_default().clone();
         let read = || {
-            let raster =
-                Raster::open(&bitmap.file, if bitmap.srgb { packed::linear } else { |stored| stored });
-            raster.map_err(|error| self.log.report(Diagnostic::error(error.to_string()))).ok().map(Arc::new)
+            let raster = self
+                .textures
+                .raster(&bitmap.file, if bitmap.srgb { packed::linear } else { |stored| stored });
+            let file = bitmap.file.to_string_lossy();
+            raster
+                .map_err(|error| self.log.report_about(&file, Diagnostic::error(error.to_string())))
+                .ok()
+                .map(Arc::new)
         };
         opened.get_or_init(read).clone()
     }

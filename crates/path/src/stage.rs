@@ -33,7 +33,7 @@ fn bitmap(input: &Input) -> Option<&Bitmap> {
 impl<'a> Stage<'a> {
     pub fn new(world: &'a World<'a>) -> Self {
         let (frame, scene) = (world.frame, world.frame.scene);
-        let pictures = Pictures::new(frame.log);
+        let pictures = Pictures::new(frame.scene.linker.textures(), frame.log);
         let mut bxdfs: Vec<_> =
             scene.objects.iter().filter_map(|object| object.attributes.bxdf.as_ref()).collect();
         bxdfs.dedup();

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use tomales_diagnostics::Diagnostic;
+pub use tomales_image::portable;
 
 /// The folders of an `Option "searchpath"` value. `&` stands for `previous`. A relative entry is
 /// tried in the working directory and then in each of `homes`.
@@ -68,41 +69,14 @@ fn with_variables(text: &str) -> String {
     expanded
 }
 
-/// Turns backslashes into slashes, also those that were read as escapes, as in `maps\tree.tif`.
-pub fn portable(name: &str) -> String {
-    let mut path = String::with_capacity(name.len());
-    for letter in name.chars() {
-        match letter {
-            '\\' => path.push('/'),
-            '\t' => path.push_str("/t"),
-            '\n' => path.push_str("/n"),
-            '\r' => path.push_str("/r"),
-            '\u{8}' => path.push_str("/b"),
-            '\u{c}' => path.push_str("/f"),
-            _ => path.push(letter),
-        }
-    }
-    path
-}
-
 /// The first regular file called `name` in `folders`. If its path leads nowhere, its last part is tried.
 pub fn find(what: &str, name: &str, folders: &[PathBuf]) -> Result<PathBuf, Diagnostic> {
     let name = with_variables(&portable(name));
-    let bare = name.rsplit_once('/').map(|(_, bare)| bare);
-    let mut tried: Vec<String> = Vec::new();
-    for spelling in [name.as_str()].into_iter().chain(bare) {
-        for path in folders.iter().map(|folder| folder.join(spelling)) {
-            if tomales_image::is_file_or_part(&path) {
-                return Ok(path);
-            }
-            let shown = path.display().to_string();
-            if !tried.contains(&shown) {
-                tried.push(shown);
-            }
-        }
-    }
-    Err(Diagnostic::error(format!("cannot find the {what} `{name}`"))
-        .with_note(format!("tried {}", tried.join(", "))))
+    tomales_image::search(&name, folders.iter().map(PathBuf::as_path)).map_err(|tried| {
+        let tried: Vec<_> = tried.iter().map(|path| path.to_string_lossy()).collect();
+        Diagnostic::error(format!("cannot find the {what} `{name}`"))
+            .with_note(format!("tried {}", tried.join(", ")))
+    })
 }
 
 #[cfg(test)]

@@ -98,7 +98,10 @@ fn channel_names(count: usize, alpha: Option<usize>) -> Vec<String> {
 /// Each of these completes `spec`, and returns the place of the first pixel.
 fn png(path: &Path, spec: &mut PictureSpec) -> Result<[i32; 2], Cause> {
     let mut file = BufReader::new(File::open(path)?);
-    let (color, depth) = png::Decoder::new(&mut file).read_info()?.output_color_type();
+    let reader = png::Decoder::new(&mut file).read_info()?;
+    let ((color, depth), density) = (reader.output_color_type(), reader.info().pixel_dims);
+    drop(reader);
+    spec.pixel_aspect = density.map_or(1.0, |density| density.yppu as f32 / density.xppu.max(1) as f32);
     if color == png::ColorType::Indexed || (depth as u8) < 8 {
         return Err("it has a palette, or fewer than 8 bits".into());
     }
@@ -148,7 +151,7 @@ fn tiff(path: &Path, spec: &mut PictureSpec, start: &mut Option<u64>) -> Result<
     };
     let count = numbers(Tag::SamplesPerPixel).first().map_or(1, |&count| count as u16 as usize);
     let extra = numbers(Tag::ExtraSamples);
-    let alpha = extra.iter().position(|&meaning| meaning == 1);
+    let alpha = extra.iter().position(|&meaning| meaning == u64::from(tags::PREMULTIPLIED_ALPHA));
     spec.channels = channel_names(count, alpha.map(|index| count.saturating_sub(extra.len()) + index));
     if let (&[width], &[height]) = (&numbers(tags::FULL_WIDTH)[..], &numbers(tags::FULL_HEIGHT)[..]) {
         spec.resolution = [width.try_into()?, height.try_into()?];

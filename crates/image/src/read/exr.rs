@@ -41,21 +41,26 @@ pub fn contents(path: &Path) -> Result<Contents, Cause> {
         Some(EnvironmentMap::Cube) => return Err("OpenEXR's own cube layout is not supported".into()),
         None => MapKind::with_wrap_modes(&wrap_modes.unwrap_or_default()),
     };
-    Ok(Contents { levels: levels(header), channels: header.channels.list.len(), kind, view: view(header) })
+    Ok(Contents { kind, view: view(header), ..Contents::new(levels(header), header.channels.list.len()) })
+}
+
+pub fn shape(header: &Header, size: Vec2<usize>) -> LevelShape {
+    let pair = |Vec2(x, y): Vec2<usize>| [x, y].map(|side| u32::try_from(side).unwrap_or(u32::MAX));
+    LevelShape { size: pair(size), chunk: pair(header.max_block_pixel_size()) }
 }
 
 fn levels(header: &Header) -> Vec<LevelShape> {
-    let pair = |Vec2(x, y): Vec2<usize>| [x, y].map(|side| u32::try_from(side).unwrap_or(u32::MAX));
-    let shape = |size| LevelShape { size: pair(size), chunk: pair(header.max_block_pixel_size()) };
     match header.blocks {
         BlockDescription::Tiles(tiles) if tiles.level_mode == LevelMode::MipMap => {
-            mip_map_levels(tiles.rounding_mode, header.layer_size).map(|(_, size)| shape(size)).collect()
+            mip_map_levels(tiles.rounding_mode, header.layer_size)
+                .map(|(_, size)| shape(header, size))
+                .collect()
         }
-        _ => vec![shape(header.layer_size)],
+        _ => vec![shape(header, header.layer_size)],
     }
 }
 
-fn view(header: &Header) -> Option<View> {
+pub fn view(header: &Header) -> Option<View> {
     let attributes = &header.own_attributes;
     let world_to_screen = match attributes.other.get(&Text::from("worldtoscreen")) {
         Some(AttributeValue::Matrix4x4(matrix)) => Mat4::from_cols_array(matrix),
@@ -92,9 +97,8 @@ pub fn channels(header: &Header) -> Vec<String> {
 
 pub fn open_level(path: &Path, level: usize, shape: LevelShape) -> Result<Box<dyn Chunks>, Cause> {
     let (mut file, meta) = open(path)?;
-    let count = |shape: &LevelShape| shape.chunks().map(u64::from).iter().product::<u64>();
-    let table =
-        file.stream_position()? + 8 * levels(&meta.headers[0]).iter().take(level).map(count).sum::<u64>();
+    let table = file.stream_position()?
+        + 8 * levels(&meta.headers[0]).iter().take(level).map(LevelShape::chunk_count).sum::<u64>();
     let channels = &meta.headers[0].channels.list;
     let rank = |channel: usize| (rank(&channels[channel].name.to_string()), channel);
     let place = |channel| (0..channels.len()).filter(|&other| rank(other) < rank(channel)).count();
@@ -103,9 +107,8 @@ pub fn open_level(path: &Path, level: usize, shape: LevelShape) -> Result<Box<dy
 }
 
 impl Chunks for Level {
-    fn read(&mut self, [x, y]: [u32; 2]) -> Result<Picture, Cause> {
-        let index = u64::from(y) * u64::from(self.shape.chunks()[0]) + u64::from(x);
-        self.file.seek(SeekFrom::Start(self.table + 8 * index))?;
+    fn read(&mut self, place: [u32; 2]) -> Result<Picture, Cause> {
+        self.file.seek(SeekFrom::Start(self.table + 8 * self.shape.chunk_index(place)))?;
         let position = u64::read_le(&mut self.file)?;
         self.file.seek(SeekFrom::Start(position))?;
         let block =

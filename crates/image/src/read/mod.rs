@@ -1,18 +1,19 @@
 //! Image files read chunk by chunk. A chunk is a tile, a strip, or the whole of a plain picture.
 
+mod deep;
 mod exr;
+mod plain;
 mod tiff;
 
-use std::io::Cursor;
 use std::path::{Path, PathBuf};
 
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
-
+use self::deep::DeepFile;
+pub use self::deep::OWN_SIGNATURE;
 pub use self::exr::channels as exr_channels;
 use crate::error::Cause;
 use crate::format::Signature;
-use crate::picture::{Picture, Values};
-use crate::{Embedded, Error, Format, MapKind, View, deep};
+use crate::picture::Picture;
+use crate::{Embedded, Error, Format, MapKind, View};
 
 /// The most texels along a side.
 pub const MAX_SIDE: u32 = 1 << 20;
@@ -30,6 +31,15 @@ pub struct LevelShape {
 impl LevelShape {
     pub fn chunks(&self) -> [u32; 2] {
         [0, 1].map(|axis| self.size[axis].div_ceil(self.chunk[axis]))
+    }
+
+    pub fn chunk_count(&self) -> u64 {
+        self.chunk_index([0, self.chunks()[1]])
+    }
+
+    /// Chunks are counted row by row.
+    pub fn chunk_index(&self, [column, row]: [u32; 2]) -> u64 {
+        u64::from(row) * u64::from(self.chunks()[0]) + u64::from(column)
     }
 
     pub fn chunk_size(&self, place: [u32; 2]) -> [u32; 2] {
@@ -50,6 +60,15 @@ pub struct Contents {
     pub channels: usize,
     pub kind: MapKind,
     pub view: Option<View>,
+    /// Whether colours are not multiplied by alpha, if there is any.
+    pub has_straight_alpha: bool,
+}
+
+impl Contents {
+    /// Those of an ordinary picture.
+    fn new(levels: Vec<LevelShape>, channels: usize) -> Self {
+        Self { levels, channels, kind: MapKind::PICTURE, view: None, has_straight_alpha: false }
+    }
 }
 
 /// Reads the chunks of one level.
@@ -72,8 +91,8 @@ impl ImageFile {
             let contents = match signature {
                 Some(Signature::Picture(Format::Tiff)) => tiff::contents(path)?,
                 Some(Signature::Picture(Format::Exr)) => exr::contents(path)?,
-                Some(Signature::Picture(_)) | None => plain_contents(path)?,
-                Some(Signature::DeepShadow) => deep::contents(path)?,
+                Some(Signature::Picture(_)) | None => plain::contents(path)?,
+                Some(Signature::DeepShadow) => DeepFile::open(path)?.contents(),
             };
             let mut sides = contents.levels.iter().flat_map(|level| [level.size, level.chunk]).flatten();
             if sides.any(|side| !(1..=MAX_SIDE).contains(&side)) {
@@ -101,8 +120,8 @@ impl ImageFile {
         match self.signature {
             Some(Signature::Picture(Format::Tiff)) => tiff::open_level(&self.path, level, shape),
             Some(Signature::Picture(Format::Exr)) => exr::open_level(&self.path, level, shape),
-            Some(Signature::Picture(_)) | None => Ok(Box::new(Plain(self.path.clone())) as _),
-            Some(Signature::DeepShadow) => deep::open_level(&self.path, shape),
+            Some(Signature::Picture(_)) | None => Ok(Box::new(plain::Plain(self.path.clone())) as _),
+            Some(Signature::DeepShadow) => DeepFile::open(&self.path).map(|file| Box::new(file) as _),
         }
         .map_err(|cause| Error::read(&self.path, cause))
     }
@@ -145,41 +164,5 @@ impl ImageFile {
             whole.paste([x * shape.chunk[0], y * shape.chunk[1]], &chunk, [0, 0]);
         }
         Ok(whole)
-    }
-}
-
-/// A PNG, JPEG, BMP, Radiance HDR or TGA picture.
-struct Plain(PathBuf);
-
-fn plain_decoder(path: &Path) -> Result<impl ImageDecoder, Cause> {
-    let bytes = Embedded::named(path).map_or_else(|| std::fs::read(path), |part| part.read())?;
-    // TGA has no signature.
-    let by_name = ImageFormat::from_path(path).ok().filter(|&format| format == ImageFormat::Tga);
-    let format = image::guess_format(&bytes).ok().filter(ImageFormat::reading_enabled).or(by_name);
-    let format = format.ok_or("it is not a TIFF, PNG, JPEG, EXR, BMP, HDR or TGA image")?;
-    Ok(ImageReader::with_format(Cursor::new(bytes), format).into_decoder()?)
-}
-
-fn plain_contents(path: &Path) -> Result<Contents, Cause> {
-    let decoder = plain_decoder(path)?;
-    let (size, channels) = (decoder.dimensions().into(), decoder.color_type().channel_count().into());
-    Ok(Contents {
-        levels: vec![LevelShape { size, chunk: size }],
-        channels,
-        kind: MapKind::PICTURE,
-        view: None,
-    })
-}
-
-impl Chunks for Plain {
-    fn read(&mut self, _: [u32; 2]) -> Result<Picture, Cause> {
-        let image = DynamicImage::from_decoder(plain_decoder(&self.0)?)?;
-        let (size, channels) = ([image.width(), image.height()], image.color().channel_count().into());
-        let values = match (image.as_flat_samples_u16(), image.as_flat_samples_f32()) {
-            (Some(flat), _) => Values::U16(flat.samples.to_vec()),
-            (_, Some(flat)) => Values::F32(flat.samples.to_vec()),
-            _ => Values::U8(image.into_bytes()),
-        };
-        Ok(Picture::new(size, channels, values))
     }
 }

@@ -28,6 +28,8 @@ fn open(path: &Path) -> Result<Decoder, Cause> {
 pub fn contents(path: &Path) -> Result<Contents, Cause> {
     let mut decoder = open(path)?;
     let (channels, kind, view) = (channels(&mut decoder)?, kind(&mut decoder), view(&mut decoder));
+    let extra = decoder.find_tag_unsigned_vec::<u16>(Tag::ExtraSamples).ok().flatten();
+    let has_straight_alpha = extra.is_some_and(|meanings| meanings.contains(&tags::STRAIGHT_ALPHA));
     let mut levels = vec![shape(&mut decoder)?];
     while decoder.more_images() && levels.len() < MAX_LEVELS {
         decoder.next_image()?;
@@ -37,7 +39,7 @@ pub fn contents(path: &Path) -> Result<Contents, Cause> {
         }
         levels.push(level);
     }
-    Ok(Contents { levels, channels, kind, view })
+    Ok(Contents { levels, channels, kind, view, has_straight_alpha })
 }
 
 fn shape(decoder: &mut Decoder) -> Result<LevelShape, Cause> {
@@ -101,9 +103,8 @@ pub fn open_level(path: &Path, level: usize, shape: LevelShape) -> Result<Box<dy
 }
 
 impl Level {
-    fn values(&mut self, [x, y]: [u32; 2], plane: usize) -> Result<Values, Cause> {
-        let [across, down] = self.shape.chunks().map(u64::from);
-        let index = (plane as u64 * down + u64::from(y)) * across + u64::from(x);
+    fn values(&mut self, place: [u32; 2], plane: usize) -> Result<Values, Cause> {
+        let index = plane as u64 * self.shape.chunk_count() + self.shape.chunk_index(place);
         fn floats<T>(values: Vec<T>, convert: impl Fn(T) -> f32) -> Values {
             Values::F32(values.into_iter().map(convert).collect())
         }

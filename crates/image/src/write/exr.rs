@@ -16,36 +16,48 @@ use crate::tags::SOFTWARE;
 
 pub struct Packer {
     header: [Header; 1],
-    /// The picture's channels in the file's order, which is alphabetical.
     order: Vec<usize>,
+}
+
+/// The head of a file, but for its encoding.
+pub fn header(spec: &PictureSpec) -> Result<Header, Cause> {
+    let describe = |channel: usize| {
+        let name = &spec.channels[channel];
+        let text = Text::new_or_none(name).ok_or_else(|| format!("`{name}` cannot name an EXR channel"))?;
+        Ok(ChannelDescription::named(text, SampleType::F32))
+    };
+    let channels = order(spec).into_iter().map(describe).collect::<Result<_, Cause>>()?;
+    let mut header = Header::new(Text::default(), (spec.window.width(), spec.window.height()), channels);
+    let [width, height] = spec.resolution.map(|size| size as usize);
+    header.shared_attributes.display_window = IntegerBounds::from_dimensions((width, height));
+    header.shared_attributes.pixel_aspect = spec.pixel_aspect;
+    let attributes = &mut header.own_attributes;
+    attributes.layer_name = None;
+    attributes.layer_position = Vec2(spec.window.left, spec.window.top);
+    attributes.software_name = Text::new_or_none(SOFTWARE);
+    if let Some(view) = spec.view {
+        attributes.world_to_camera = Some(view.world_to_camera.to_cols_array());
+        attributes.world_to_normalized_device =
+            Some((View::SCREEN_TO_NDC * view.world_to_screen).to_cols_array());
+    }
+    Ok(header)
+}
+
+/// The picture's channels in the file's order, which is alphabetical.
+fn order(spec: &PictureSpec) -> Vec<usize> {
+    let mut order: Vec<usize> = (0..spec.channels.len()).collect();
+    order.sort_by_key(|&channel| &spec.channels[channel]);
+    order
 }
 
 impl Packer {
     pub fn new(spec: &PictureSpec) -> Result<Self, Cause> {
-        let mut order: Vec<usize> = (0..spec.channels.len()).collect();
-        order.sort_by_key(|&channel| &spec.channels[channel]);
-        let describe = |&channel: &usize| {
-            let name = &spec.channels[channel];
-            let text =
-                Text::new_or_none(name).ok_or_else(|| format!("`{name}` cannot name an EXR channel"))?;
-            Ok(ChannelDescription::named(text, SampleType::F32))
-        };
-        let channels = order.iter().map(describe).collect::<Result<_, Cause>>()?;
-        let mut header = Header::new(Text::default(), (spec.window.width(), spec.window.height()), channels)
-            .with_encoding(Compression::ZIP1, BlockDescription::ScanLines, LineOrder::Increasing);
-        let [width, height] = spec.resolution.map(|size| size as usize);
-        header.shared_attributes.display_window = IntegerBounds::from_dimensions((width, height));
-        header.shared_attributes.pixel_aspect = spec.pixel_aspect;
-        let attributes = &mut header.own_attributes;
-        attributes.layer_name = None;
-        attributes.layer_position = Vec2(spec.window.left, spec.window.top);
-        attributes.software_name = Text::new_or_none(SOFTWARE);
-        if let Some(view) = spec.view {
-            attributes.world_to_camera = Some(view.world_to_camera.to_cols_array());
-            attributes.world_to_normalized_device =
-                Some((View::SCREEN_TO_NDC * view.world_to_screen).to_cols_array());
-        }
-        Ok(Self { header: [header], order })
+        let header = header(spec)?.with_encoding(
+            Compression::ZIP1,
+            BlockDescription::ScanLines,
+            LineOrder::Increasing,
+        );
+        Ok(Self { header: [header], order: order(spec) })
     }
 
     pub fn pack(&self, y: i32, values: &[f32], bytes: &mut Vec<u8>) -> Result<(), Cause> {

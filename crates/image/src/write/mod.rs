@@ -2,21 +2,24 @@
 //!
 //! Any thread packs rows into bytes on its own; only appending them to the file takes a lock.
 
+mod deep;
 mod exr;
+mod png;
 mod tiff;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::{BufReader, BufWriter, Write};
+use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use image::{ExtendedColorType, ImageEncoder};
 use tomales_math::Rect;
 
+pub use self::deep::DeepWriter;
+pub use self::png::is_foreign_png;
 use crate::error::Cause;
-use crate::policy::PendingFile;
-use crate::tags::SOFTWARE;
+use crate::pending::PendingFile;
 use crate::{Error, Format, SampleType, View, WritePolicy};
 
 /// The most pixels in a picture that is held in memory until it is finished.
@@ -36,6 +39,13 @@ pub struct PictureSpec {
     pub sample: SampleType,
     /// Kept by TIFF and EXR.
     pub view: Option<View>,
+}
+
+impl PictureSpec {
+    /// The pixels' aspect, as TIFF and PNG keep it.
+    fn rows_in_a_thousand_widths(&self) -> u32 {
+        (self.pixel_aspect * 1000.0).round().max(1.0) as u32
+    }
 }
 
 /// A picture that appears under its name only when [`PictureWriter::finish`] succeeds.
@@ -64,7 +74,7 @@ struct Queue {
 
 enum Sink {
     Tiff(File),
-    Png(Box<png::StreamWriter<'static, File>>),
+    Png(Box<png::Sink>),
     Exr(exr::Sink),
     /// JPEG and BMP are encoded at the end, from the whole picture.
     Whole(File, Vec<u8>),
@@ -112,7 +122,7 @@ impl PictureWriter {
             queue.next_row += rows.ends.len() as i32;
             match &mut queue.sink {
                 Sink::Tiff(file) => file.write_all(&rows.bytes),
-                Sink::Png(stream) => stream.write_all(&rows.bytes),
+                Sink::Png(sink) => sink.append(&rows.bytes),
                 Sink::Exr(sink) => sink.append(&rows),
                 Sink::Whole(_, pixels) => pixels.write_all(&rows.bytes),
             }
@@ -131,15 +141,6 @@ impl PictureWriter {
     }
 }
 
-/// Whether there is a file at `path` that is anything but a PNG picture that this renderer wrote.
-pub fn is_foreign_png(path: &Path) -> bool {
-    let is_ours = || {
-        let reader = png::Decoder::new(BufReader::new(File::open(path).ok()?)).read_info().ok()?;
-        Some(reader.info().uncompressed_latin1_text.iter().any(|chunk| chunk.text == SOFTWARE))
-    };
-    path.exists() && !(path.is_file() && is_ours() == Some(true))
-}
-
 fn start(mut file: File, spec: &PictureSpec) -> Result<(Sink, Option<exr::Packer>), Cause> {
     let channels = spec.channels.len();
     let sink = match spec.format {
@@ -154,7 +155,7 @@ fn start(mut file: File, spec: &PictureSpec) -> Result<(Sink, Option<exr::Packer
         _ if channels > 4 || (spec.format == Format::Jpeg && channels.is_multiple_of(2)) => {
             return Err(format!("this format cannot hold {channels} channels; use TIFF or EXR").into());
         }
-        Format::Png => Sink::Png(Box::new(start_png(file, spec)?)),
+        Format::Png => Sink::Png(Box::new(png::Sink::start(file, spec)?)),
         _ if spec.window.width() as u64 * spec.window.height() as u64 > MAX_WHOLE_PIXELS => {
             return Err(format!("it is over the JPEG and BMP size limit of {MAX_WHOLE_PIXELS} pixels").into());
         }
@@ -163,31 +164,11 @@ fn start(mut file: File, spec: &PictureSpec) -> Result<(Sink, Option<exr::Packer
     Ok((sink, None))
 }
 
-fn start_png(file: File, spec: &PictureSpec) -> Result<png::StreamWriter<'static, File>, Cause> {
-    use png::ColorType::{Grayscale, GrayscaleAlpha, Rgb, Rgba};
-    let window = spec.window;
-    let mut encoder = png::Encoder::new(file, window.width() as u32, window.height() as u32);
-    encoder.set_color([Grayscale, GrayscaleAlpha, Rgb, Rgba][spec.channels.len() - 1]);
-    encoder.set_depth(if spec.sample == SampleType::U8 {
-        png::BitDepth::Eight
-    } else {
-        png::BitDepth::Sixteen
-    });
-    encoder.set_compression(png::Compression::Fast);
-    encoder.add_text_chunk("Software".into(), SOFTWARE.into())?;
-    let mut writer = encoder.write_header()?;
-    if (window.left, window.top) != (0, 0) {
-        let offset_in_pixels = [&window.left.to_be_bytes()[..], &window.top.to_be_bytes(), &[0]].concat();
-        writer.write_chunk(png::chunk::ChunkType(*b"oFFs"), &offset_in_pixels)?;
-    }
-    Ok(writer.into_stream_writer_with_size(1 << 16)?)
-}
-
 fn end(sink: Sink, spec: &PictureSpec) -> Result<(), Cause> {
     use ExtendedColorType::{L8, La8, Rgb8, Rgba8};
     match sink {
         Sink::Tiff(_) => {}
-        Sink::Png(stream) => stream.finish()?,
+        Sink::Png(sink) => sink.finish()?,
         Sink::Exr(sink) => sink.finish()?,
         Sink::Whole(file, pixels) => {
             let (width, height) = (spec.window.width() as u32, spec.window.height() as u32);

@@ -34,6 +34,7 @@ fn head<K: TiffKind>(spec: &PictureSpec, first_strip: usize) -> Result<Vec<u8>, 
         size: [window.width() as u32, height as u32],
         channels: spec.channels.len(),
         alpha: spec.channels.iter().position(|name| name == "A"),
+        is_straight: false,
         sample: spec.sample,
     };
     tags::write_layout(&mut directory, layout)?;
@@ -48,7 +49,7 @@ fn head<K: TiffKind>(spec: &PictureSpec, first_strip: usize) -> Result<Vec<u8>, 
     directory.write_tag(Tag::StripByteCounts, K::convert_slice(&lengths))?;
 
     // The unit of length is a pixel's width.
-    let rows_in_a_thousand_units = (spec.pixel_aspect * 1000.0).round().max(1.0) as u32;
+    let rows_in_a_thousand_units = spec.rows_in_a_thousand_widths();
     directory.write_tag(Tag::ResolutionUnit, 1_u16)?;
     directory.write_tag(Tag::XResolution, Rational { n: 1, d: 1 })?;
     directory.write_tag(Tag::YResolution, Rational { n: rows_in_a_thousand_units, d: 1000 })?;
