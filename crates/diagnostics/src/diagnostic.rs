@@ -133,6 +133,16 @@ impl<'a> Files<'a> for Quote<'a> {
     }
 }
 
+/// Fails for a file that begins as UTF-16 does, which would otherwise give a flood of baffling errors.
+pub fn refuse_utf16(start: &[u8]) -> std::io::Result<()> {
+    match start {
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+            Err(std::io::Error::other("it is UTF-16 text; save it as UTF-8"))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// The candidate that `name` is most likely a misspelling of.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     nearest_within(name.len().div_ceil(3), name, candidates)

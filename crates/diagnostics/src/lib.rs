@@ -4,6 +4,6 @@ mod diagnostic;
 mod lock;
 mod log;
 
-pub use diagnostic::{Diagnostic, Location, Severity, nearest, nearest_within};
+pub use diagnostic::{Diagnostic, Location, Severity, nearest, nearest_within, refuse_utf16};
 pub use lock::lock;
 pub use log::Log;

@@ -5,7 +5,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use crate::{Diagnostic, Severity, lock};
+use crate::{Diagnostic, Location, Severity, lock};
 
 /// A shared list of diagnostics. Repeats of a message are counted, not repeated.
 #[derive(Clone, Default)]
@@ -25,6 +25,8 @@ struct Entries {
     /// Repeats count too.
     errors: usize,
     latest_error: Option<usize>,
+    /// Where the scene first names each file that is opened only later.
+    mentions: HashMap<String, Option<Location>>,
 }
 
 impl Log {
@@ -41,6 +43,20 @@ impl Log {
     /// Says that the picture depends on a file, or on there being none at that path.
     pub fn note_input(&self, path: &Path) {
         self.watcher.iter().for_each(|watcher| watcher(path));
+    }
+
+    /// Keeps the `place` of the first request that names a file, for [`Self::report_about`].
+    pub fn note_mention(&self, file: &str, place: impl FnOnce() -> Option<Location>) {
+        let mentions = &mut lock(&self.entries).mentions;
+        if !mentions.contains_key(file) {
+            mentions.insert(file.into(), place());
+        }
+    }
+
+    /// Reports a fault of a file at the request that names it, if there was one.
+    pub fn report_about(&self, file: &str, diagnostic: Diagnostic) {
+        let location = lock(&self.entries).mentions.get(file).cloned().flatten().map(Box::new);
+        self.report(Diagnostic { location, ..diagnostic });
     }
 
     pub fn report(&self, diagnostic: Diagnostic) {

@@ -1,5 +1,6 @@
 //! Scene files for the Tomales renderer. Every format speaks in requests of the RenderMan Interface.
 
+mod gzip;
 mod mitsuba;
 mod model;
 mod reader;

@@ -9,11 +9,13 @@ use std::sync::Arc;
 use tomales_diagnostics::{Diagnostic, Location};
 use tomales_scene::ri::Source;
 
-use crate::rib::decompressed;
+use crate::gzip::decompressed;
 
 const CHUNK: u64 = 1 << 20;
 const LONGEST_LINE: usize = 64 << 20;
 const LONGEST_QUOTE: usize = 160;
+
+pub const CUT_OFF: &str = "it holds less than its header declares";
 
 pub type Fallible<T> = Result<T, Diagnostic>;
 
@@ -110,7 +112,7 @@ impl<'a> Stream<'a> {
     }
 
     pub fn cut_off(&self) -> Diagnostic {
-        self.error("it holds less than its header declares")
+        self.error(CUT_OFF)
     }
 
     /// A fault of the current line.

@@ -32,8 +32,6 @@ pub enum Format {
 #[derive(Default)]
 pub struct Model {
     parts: Vec<Part>,
-    /// For each part, everywhere that it stands.
-    placements: Vec<Vec<DMat4>>,
     /// What the model's coordinates are measured from.
     origin: DVec3,
     /// `None` if the format does not say.
@@ -43,6 +41,14 @@ pub struct Model {
 struct Part {
     mesh: Mesh,
     material: Option<Rc<Material>>,
+    /// Everywhere that it stands.
+    placements: Rc<[DMat4]>,
+}
+
+impl Part {
+    fn new(mesh: Mesh, material: Option<Rc<Material>>) -> Self {
+        Self { mesh, material, placements: [DMat4::IDENTITY].into() }
+    }
 }
 
 impl Format {
@@ -92,20 +98,19 @@ impl Format {
 impl Model {
     fn of_mesh(mesh: Mesh, material: Option<Material>) -> Self {
         let mut model = Self::default();
-        model.add(Part { mesh, material: material.map(Rc::new) }, vec![DMat4::IDENTITY]);
+        model.add(Part::new(mesh, material.map(Rc::new)));
         model
     }
 
-    fn add(&mut self, part: Part, placements: Vec<DMat4>) {
-        if !part.mesh.positions.is_empty() && !placements.is_empty() {
+    fn add(&mut self, part: Part) {
+        if !part.mesh.positions.is_empty() {
             self.parts.push(part);
-            self.placements.push(placements);
         }
     }
 
     /// Adds the requests for the model, as measured from its origin.
     fn write(self, name: &str, script: &mut Script) {
-        for (Part { mut mesh, material }, placements) in self.parts.into_iter().zip(self.placements) {
+        for Part { mut mesh, material, placements } in self.parts {
             script.block(|script| {
                 if let Some(material) = material {
                     material.apply(&mut mesh, script);
@@ -117,7 +122,7 @@ impl Model {
                 let handle = Handle::Name(format!("part of {name}"));
                 script.push(Request::ObjectBegin { handle: handle.clone() });
                 script.0.extend([mesh.into_request(), Request::ObjectEnd]);
-                for placement in placements {
+                for &placement in placements.iter() {
                     script.block(|script| {
                         script.transform(placement);
                         script.push(Request::ObjectInstance { handle: handle.clone() });

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use glam::{DMat4, DVec3, Vec3};
+use glam::{DVec3, Vec3};
 use tomales_diagnostics::{Diagnostic, Log};
 use tomales_geometry::packed;
 
@@ -50,7 +50,7 @@ pub fn read(stream: Stream, log: &Log) -> Fallible<Model> {
     let mut model = Model { origin: file.anchor.origin(), ..Model::default() };
     for (mesh, material) in file.meshes() {
         let material = material.and_then(|material| library.get(&material, &name, log));
-        model.add(Part { mesh, material }, vec![DMat4::IDENTITY]);
+        model.add(Part::new(mesh, material));
     }
     Ok(model)
 }

@@ -76,13 +76,8 @@ fn lights(script: &mut Script) {
 impl Model {
     /// Points of the model that stand for all.
     fn points(&self) -> impl Iterator<Item = DVec3> {
-        let all: usize = self
-            .parts
-            .iter()
-            .zip(&self.placements)
-            .map(|(part, places)| part.mesh.points().len() * places.len())
-            .sum();
-        self.parts.iter().zip(&self.placements).flat_map(move |(part, placements)| {
+        let all: usize = self.parts.iter().map(|part| part.mesh.points().len() * part.placements.len()).sum();
+        self.parts.iter().flat_map(move |part| {
             let points = part.mesh.points();
             // A part of few points may still be large, so all of those count.
             let points = points.iter().step_by(all.div_ceil(MOST_POINTS).min(points.len().div_ceil(64)));
@@ -90,7 +85,7 @@ impl Model {
                 let placement = *placement;
                 points.clone().map(move |&point| placement.transform_point3(Vec3::from(point).as_dvec3()))
             };
-            placements.iter().flat_map(placed)
+            part.placements.iter().flat_map(placed)
         })
     }
 }

@@ -17,5 +17,4 @@ mod writer;
 
 pub(crate) use page::Page;
 pub use reader::RibReader;
-pub(crate) use reader::decompressed;
 pub use writer::{Encoding, RibWriter};

@@ -1,10 +1,8 @@
 //! Hands the requests of a stream to a sink, while another thread parses those that come next.
 
-use std::io::{self, Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use flate2::read::MultiGzDecoder;
 use tomales_diagnostics::{Location, Log, Severity};
 use tomales_scene::ri::{Flow, Origin, Reader, Sink, Source};
 
@@ -12,6 +10,7 @@ use super::lexer::Lexer;
 use super::page::Page;
 use super::parser::{Batch, Ending, Item, Parser, unreadable};
 use super::window::Window;
+use crate::gzip::decompressed;
 
 /// Reads RIB in text or binary, compressed with gzip or not.
 #[derive(Clone, Copy, Debug, Default)]
@@ -45,17 +44,6 @@ impl Reader for RibReader {
             std::mem::swap(&mut batch, &mut next);
         }
     }
-}
-
-type Bytes<'a> = Box<dyn Read + Send + 'a>;
-
-/// Also tells whether the bytes were compressed.
-pub fn decompressed(mut bytes: Bytes<'_>) -> io::Result<(Bytes<'_>, bool)> {
-    let mut head = Vec::new();
-    bytes.by_ref().take(2).read_to_end(&mut head)?;
-    let is_gzip = head == [0x1f, 0x8b];
-    let whole = Cursor::new(head).chain(bytes);
-    Ok((if is_gzip { Box::new(MultiGzDecoder::new(whole)) } else { Box::new(whole) }, is_gzip))
 }
 
 fn deliver(batch: &mut Batch, folder: &Option<Arc<Path>>, sink: &mut dyn Sink, log: &Log) -> Flow {

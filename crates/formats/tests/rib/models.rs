@@ -216,6 +216,23 @@ fn faults_are_named() {
 }
 
 #[test]
+fn the_layers_of_a_laz_are_checked_against_its_length() {
+    let settings = laz::LazVlrBuilder::default().with_point_format(7, 2).unwrap().build();
+    let mut file = las(true)[..227 + 54].to_vec();
+    settings.write_to(&mut file).unwrap();
+    let start = file.len();
+    (file[96], file[97], file[104], file[105]) = (start as u8, (start >> 8) as u8, 0x87, 38);
+    let mut cursor = Cursor::new(file);
+    cursor.set_position(start as u64);
+    laz::compress_buffer(&mut cursor, [[1; 38], [2; 38]].as_flattened(), settings).unwrap();
+    let mut file = cursor.into_inner();
+    archive("a.laz", &file).clean();
+    // The highest byte of the last layer's size.
+    file[start + 8 + 38 + 4 * 13 - 1] = 255;
+    archive("a.laz", file).assert_error(&["holds less"]);
+}
+
+#[test]
 fn a_damaged_model_is_refused_or_drawn() {
     let mut random = Stream::new(3);
     let files = [

@@ -1,5 +1,6 @@
 //! The container of a glTF model, its buffers, and the typed arrays in them.
 
+use std::cell::Cell;
 use std::path::{Path, PathBuf};
 
 use base64::Engine;
@@ -10,14 +11,17 @@ use tomales_scene::search;
 
 use super::{Outcome, item, list, whole};
 use crate::model::material::{full_name, picture};
+use crate::stream::CUT_OFF;
 
 /// An accessor without a buffer view is all zeros, and the file holds nothing to check its count against.
+/// So this is the most elements in all of those together.
 const MOST_ZEROS: usize = 1 << 24;
 
 pub struct Data {
     file: Vec<u8>,
     path: PathBuf,
     buffers: Vec<Buffer>,
+    zeros: Cell<usize>,
 }
 
 /// Bytes, and where they are stored.
@@ -32,21 +36,23 @@ impl Data {
         let word = |offset: usize| Some(u32::from_le_bytes(*file.get(offset..)?.first_chunk()?) as usize);
         let chunk = |offset: usize| {
             let range = word(offset).map(|length| offset + 8..offset + 8 + length);
-            range.filter(|range| range.end <= file.len()).ok_or("it holds less than its header declares")
+            range.filter(|range| range.end <= file.len()).ok_or(CUT_OFF)
         };
         let is_binary = file.starts_with(b"glTF");
         if is_binary && word(4) != Some(2) {
             return Err("only version 2 of glTF is supported".into());
         }
         let text = if is_binary { chunk(12)? } else { 0..file.len() };
-        let json = &file[text.clone()];
-        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-        let root: Value = serde_json::from_slice(json).map_err(|cause| cause.to_string())?;
+        let json = String::from_utf8_lossy(&file[text.clone()]);
+        let root: Value =
+            serde_json::from_str(json.trim_start_matches('\u{feff}')).map_err(|cause| cause.to_string())?;
         if !root["asset"]["version"].as_str().is_some_and(|version| version.starts_with('2')) {
             return Err("only version 2 of glTF is supported".into());
         }
-        let binary = (is_binary && text.end < file.len()).then(|| chunk(text.end)).transpose()?;
-        let mut data = Self { file, path, buffers: Vec::new() };
+        // Chunks of any other type are to be passed over.
+        let has_binary = is_binary && file.get(text.end + 4..text.end + 8) == Some(b"BIN\0");
+        let binary = has_binary.then(|| chunk(text.end)).transpose()?;
+        let mut data = Self { file, path, buffers: Vec::new(), zeros: Cell::new(0) };
         for buffer in list(&root["buffers"]) {
             let buffer = match (buffer["uri"].as_str(), &binary) {
                 (Some(uri), _) => data.load(uri)?,
@@ -114,8 +120,13 @@ impl Data {
         let count = whole(&accessor["count"]).ok_or("an accessor has no count")?;
         let mut numbers = match accessor.get("bufferView") {
             Some(_) => self.numbers(root, accessor, accessor, [count, width], convert)?,
-            None if count <= MOST_ZEROS => vec![convert(0.0); count * width],
-            None => return Err(format!("an accessor without data is longer than the limit of {MOST_ZEROS}")),
+            None if self.zeros.get() + count <= MOST_ZEROS => {
+                self.zeros.update(|zeros| zeros + count);
+                vec![convert(0.0); count * width]
+            }
+            None => {
+                return Err(format!("its accessors without data are longer than the limit of {MOST_ZEROS}"));
+            }
         };
         if let Some(sparse) = accessor.get("sparse") {
             let (count, indices) = (whole(&sparse["count"]).unwrap_or(0), &sparse["indices"]);
@@ -140,7 +151,7 @@ impl Data {
         convert: fn(f64) -> T,
     ) -> Outcome<Vec<T>> {
         type Decode = fn(&[u8]) -> f64;
-        let (size, one, decode): (usize, f64, Decode) = match kind["componentType"].as_u64() {
+        let (size, one, decode): (usize, f64, Decode) = match whole(&kind["componentType"]) {
             Some(5120) => (1, 127.0, |bytes| (bytes[0] as i8).into()),
             Some(5121) => (1, 255.0, |bytes| bytes[0].into()),
             Some(5122) => (2, 32767.0, |bytes| i16::from_le_bytes([bytes[0], bytes[1]]).into()),
@@ -159,11 +170,14 @@ impl Data {
         if count > 0 && (count - 1).saturating_mul(stride).saturating_add(size * width) > bytes.len() {
             return Err("a buffer view holds less than its accessor declares".into());
         }
-        let unit = if kind["normalized"] == true { 1.0 / one } else { 1.0 };
+        let (unit, least) =
+            if kind["normalized"] == true { (1.0 / one, -1.0) } else { (1.0, f64::NEG_INFINITY) };
         let mut numbers = Vec::with_capacity(count * width);
         for element in bytes.chunks(stride).take(count) {
             numbers.extend(
-                element[..size * width].chunks_exact(size).map(|bytes| convert(decode(bytes) * unit)),
+                element[..size * width]
+                    .chunks_exact(size)
+                    .map(|bytes| convert((decode(bytes) * unit).clamp(least, f64::INFINITY))),
             );
         }
         Ok(numbers)

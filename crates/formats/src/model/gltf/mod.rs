@@ -86,9 +86,10 @@ impl Reader<'_> {
         for (mesh, placements) in
             list(&root["meshes"]).iter().zip(placements).filter(|(_, places)| !places.is_empty())
         {
+            let placements = Rc::<[DMat4]>::from(placements);
             for primitive in list(&mesh["primitives"]) {
                 if let Some(part) = self.part(primitive)? {
-                    model.add(part, placements.clone());
+                    model.add(Part { placements: placements.clone(), ..part });
                 }
             }
         }
@@ -187,7 +188,7 @@ impl Reader<'_> {
         if primitive.get("targets").is_some() {
             self.pass_over("the morphing");
         }
-        Ok((mode == 0 || !mesh.is_cloud()).then_some(Part { mesh, material }))
+        Ok((mode == 0 || !mesh.is_cloud()).then(|| Part::new(mesh, material)))
     }
 
     /// All of a material's maps are placed and wrapped as the first is.

@@ -1,10 +1,8 @@
 //! Laser scans in LAS 1.0 to 1.4 (ASPRS), plain or compressed as LAZ.
 
-use std::io::Cursor;
-use std::panic::{AssertUnwindSafe, catch_unwind};
+mod compressed;
 
 use glam::{DVec3, IVec3, Vec3};
-use laz::{LasZipDecompressor, LazItemRecordBuilder, LazVlr};
 use tomales_geometry::packed;
 
 use super::mesh::Anchor;
@@ -14,7 +12,6 @@ use crate::stream::{Fallible, Stream};
 /// The part of the header that every version has, and that up to the end of version 1.4's count of points.
 const COMMON_HEADER: usize = 227;
 const LONG_HEADER: usize = 255;
-const RECORD_HEADER: usize = 54;
 const BATCH: usize = 1024;
 /// For each format of point, the least length of its record, and where its colour is.
 const FORMATS: [(usize, Option<usize>); 11] = [
@@ -57,8 +54,11 @@ pub fn read(mut stream: Stream) -> Fallible<Model> {
         return Err(stream.error(format!("there is no point format {format} with records of {stride} bytes")));
     };
     let is_long = head[25] >= 4 && short(&head, 94) >= LONG_HEADER;
-    let count =
-        (long(&head, 107) as u64).max(if is_long { u64::from_le_bytes(bytes(&head, 247)) } else { 0 });
+    // Where a file has both counts, the specification gives the older one the say.
+    let count = match long(&head, 107) {
+        0 if is_long => u64::from_le_bytes(bytes(&head, 247)),
+        count => count as u64,
+    };
     if !is_compressed && stream.remaining().is_some_and(|left| left / (stride as u64) < count) {
         return Err(stream.cut_off().with_note(format!("the header has {count} points of {stride} bytes")));
     }
@@ -71,64 +71,14 @@ pub fn read(mut stream: Stream) -> Fallible<Model> {
     let batches =
         (0..count as usize).step_by(BATCH).map(|first| (count as usize - first).min(BATCH) * stride);
     if is_compressed {
-        let settings = compression(&head, format, stride)
-            .ok_or_else(|| stream.error("it has no valid LASzip record"))?;
         head.append(&mut stream.rest()?);
-        // The decompressor panics at some kinds of damage.
-        let outcome =
-            catch_unwind(AssertUnwindSafe(|| decompress(&head, settings, count, batches, &mut scan)));
-        outcome
-            .unwrap_or_else(|_| Err("its compressed points are damaged".into()))
-            .map_err(|cause| stream.error(cause))?;
+        compressed::read(&head, count, batches, &mut scan).map_err(|cause| stream.error(cause))?;
     } else {
         for length in batches {
             scan.add(stream.take(length)?);
         }
     }
     Ok(Model { origin: scan.anchor.origin(), up: Some(DVec3::Z), ..Model::of_mesh(scan.into_mesh(), None) })
-}
-
-fn compression(head: &[u8], format: usize, stride: usize) -> Option<LazVlr> {
-    let mut records = head.get(short(head, 94)..)?;
-    while records.get(2..16)? != b"laszip encoded" {
-        records = records.get(RECORD_HEADER + short(records, 20)..)?;
-    }
-    let settings = LazVlr::from_buffer(records.get(RECORD_HEADER..)?).ok()?;
-    let usual =
-        LazItemRecordBuilder::default_for_point_format_id(format as u8, (stride - FORMATS[format].0) as u16)
-            .ok()?;
-    let sizes =
-        |items: &[laz::LazItem]| items.iter().map(|item| (item.item_type(), item.size())).collect::<Vec<_>>();
-    (sizes(settings.items()) == sizes(&usual)).then_some(settings)
-}
-
-fn decompress(
-    file: &[u8],
-    settings: LazVlr,
-    count: u64,
-    batches: impl Iterator<Item = usize>,
-    scan: &mut Scan,
-) -> Result<(), String> {
-    const SHORT: &str = "it holds less than its header declares";
-    // The points begin with the place of a table of their chunks, or with -1 if that place ends the file.
-    let place = |offset: usize| usize::try_from(i64::from_le_bytes(bytes(file, offset)));
-    let (start, is_chunked) = (long(file, 96), settings.chunk_size() != 0);
-    let table = place(start).ok().filter(|&table| table > start).or(place(file.len().saturating_sub(8)).ok());
-    if let Some(table) = table.filter(|&table| is_chunked && table > start && table < file.len()) {
-        let chunks = long(file, table + 4);
-        if chunks > file.len() / scan.stride || count > chunks as u64 * u64::from(settings.chunk_size()) {
-            return Err(SHORT.into());
-        }
-    }
-    let mut cursor = Cursor::new(file);
-    cursor.set_position(start as u64);
-    let mut decompressor = LasZipDecompressor::new(cursor, settings).map_err(|cause| cause.to_string())?;
-    let mut records = vec![0; BATCH * scan.stride];
-    for length in batches {
-        decompressor.decompress_many(&mut records[..length]).map_err(|_| SHORT)?;
-        scan.add(&records[..length]);
-    }
-    Ok(())
 }
 
 #[derive(Default)]
