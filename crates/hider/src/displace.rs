@@ -7,10 +7,10 @@ use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex};
 
-use tomales_diagnostics::{Diagnostic, Log};
+use tomales_diagnostics::{Diagnostic, Location, Log};
 use tomales_geometry::dice::{Dicer, Displace, Displacement, Sites};
 use tomales_scene::Attributes;
-use tomales_shading::{Messages, Plane, Workspace};
+use tomales_shading::{Instance, Kind, Messages, Plane, Workspace};
 
 use crate::frame::Frame;
 use crate::subject::{Subject, label};
@@ -58,6 +58,7 @@ impl Displace for Displacer<'_> {
 pub struct Probed {
     pub displacement: Displacement,
     attributes: Arc<Attributes>,
+    shader: Option<Arc<Instance>>,
     /// The bits of the furthest move so far. They order as the distances do.
     furthest: AtomicU32,
 }
@@ -80,6 +81,8 @@ pub struct Displacements(Mutex<Vec<Arc<Probed>>>);
 struct Usage {
     furthest: f32,
     held: bool,
+    /// The first request for one of their shaders.
+    place: Option<Box<Location>>,
 }
 
 impl Displacements {
@@ -95,8 +98,18 @@ impl Displacements {
             let found = subject.dicer.probe_displacement(PROBES[undeclared], uses_neighbours, &mut displacer);
             let bound = (1.01 * declared).max(PADDING[undeclared] * found);
             let displacement = Displacement { bound, found, uses_neighbours };
-            let probed =
-                Arc::new(Probed { displacement, attributes, furthest: AtomicU32::new(found.to_bits()) });
+            let shader = subject
+                .object
+                .material
+                .instances()
+                .find(|own| own.shader().kind() == Kind::Displacement)
+                .cloned();
+            let probed = Arc::new(Probed {
+                displacement,
+                attributes,
+                shader,
+                furthest: AtomicU32::new(found.to_bits()),
+            });
             lock(&self.0).push(probed.clone());
             probed
         })
@@ -115,9 +128,17 @@ impl Displacements {
             let usage = usages.entry((name, space.into(), radius.to_bits())).or_default();
             usage.furthest = usage.furthest.max(furthest / unit);
             usage.held |= furthest > probed.displacement.bound;
+            if let Some(place) = probed.shader.as_ref().and_then(|shader| shader.place.as_ref())
+                && usage
+                    .place
+                    .as_ref()
+                    .is_none_or(|first| (&place.file, place.line) < (&first.file, first.line))
+            {
+                usage.place = Some(place.clone());
+            }
         }
         let mut notes = Vec::new();
-        for ((name, space, radius), Usage { furthest, held }) in usages {
+        for ((name, space, radius), Usage { furthest, held, place }) in usages {
             let declared = f32::from_bits(radius);
             let mend = format!(
                 "declare Attribute \"displacementbound\" \"sphere\" [{}] \"coordinatesystem\" [\"{space}\"]",
@@ -130,11 +151,10 @@ impl Displacements {
             };
             let message = format!("{name} is displaced by {}, {fault}", rounded_up(furthest));
             if held {
-                log.report(
-                    Diagnostic::error(format!("{message}, and its peaks were flattened")).with_note(mend),
-                );
+                let error = Diagnostic::error(format!("{message}, and its peaks were flattened"));
+                log.report(Diagnostic { location: place, ..error.with_note(mend) });
             } else if furthest > 1.01 * declared {
-                log.report(Diagnostic::warning(message).with_note(mend));
+                log.report(Diagnostic { location: place, ..Diagnostic::warning(message).with_note(mend) });
             } else if declared > WASTEFUL * furthest {
                 let used = 100.0 * furthest / declared;
                 notes.push(format!("{name} uses {used:.0}% of its displacement bound of {declared}: {mend}"));

@@ -20,7 +20,7 @@ pub fn numbered(output: &Path, frame: i32) -> PathBuf {
 /// for that file, so it must not be one that this run has `taken`, nor someone else's picture.
 pub fn framebuffer_file(display: &Display, scene: Option<&Path>, taken: &HashSet<PathBuf>) -> PathBuf {
     let scene = scene.map(|path| match path.extension() {
-        Some(extension) if extension == "gz" => path.with_extension(""),
+        Some(extension) if extension.eq_ignore_ascii_case("gz") => path.with_extension(""),
         _ => path.into(),
     });
     let stem = display.name.file_stem().or(scene.as_deref().and_then(Path::file_stem));

@@ -15,7 +15,7 @@ use tomales_scene::{Hider, LevelChooser, Scene, Target};
 use tomales_shading::{Imager, Pixels, Workspace};
 
 use crate::displays::{explanatory_display, framebuffer_file, is_framebuffer, numbered};
-use crate::memory::Budget;
+use crate::memory::{Budget, check_path_frame, check_textures};
 use crate::observer::Courier;
 use crate::occlusion::choose_levels;
 use crate::passes::Altered;
@@ -159,6 +159,16 @@ impl<'a> Job<'a> {
             let message = "a time limit, a checkpoint and denoising apply only to the path hider";
             log.report(Diagnostic::warning(message).with_note("choose it with `--hider path`"));
         }
+        if let Some(asked) = scene.tracing.hider.filter(|&asked| asked != hider && explanation.is_none()) {
+            let message = format!(
+                "a frame with a deep display or `midpoint` depths is rendered by the Reyes hider, not by `{}`",
+                Hider::NAMES[asked as usize]
+            );
+            log.report(Diagnostic::warning(message).with_note("give such a display a frame of its own"));
+        }
+        if hider == Hider::Path {
+            check_path_frame(scene)?;
+        }
         let spec = if hider == Hider::Path { &tomales_path::film_spec(&scene.film) } else { &scene.film };
         let mut film = open(spec, &self.policy, log).map_err(error)?;
         if let Some(imager) = scene.imager.take().filter(|_| explanation.is_none()) {
@@ -182,6 +192,7 @@ impl<'a> Job<'a> {
             }
         };
         self.note_inputs(&textures.names(), &scene.texture_folders);
+        check_textures(textures, settings.memory, log);
         // The path hider has a whole picture after its first pass.
         if self.cancel.is_cancelled() && hider != Hider::Path {
             return Ok(None);

@@ -3,6 +3,7 @@
 use std::fs;
 use std::sync::Arc;
 
+use tomales_diagnostics::{Diagnostic, Log};
 use tomales_image::TextureSystem;
 use tomales_scene::Scene;
 
@@ -11,6 +12,9 @@ const DEFAULT_GRID_BYTES: usize = 2 << 30;
 /// Buckets sweep the image, so few tiles are in use at a time however large the textures are.
 const DEFAULT_TEXTURE_BYTES: usize = 128 << 20;
 const DEFAULT_TEXTURE_BYTES_PER_THREAD: usize = 4 << 20;
+
+/// What the path hider keeps of each pixel, at the least.
+const PATH_PIXEL_BYTES: usize = 24;
 
 /// Bytes for each cache.
 pub(crate) struct Budget {
@@ -22,7 +26,10 @@ impl Budget {
     /// Shares memory out for a frame on the current thread pool, and gives its shaders their textures.
     pub fn equip(scene: &Scene, total: Option<usize>) -> (Self, Arc<TextureSystem>) {
         let budget = Self::new(total, scene.texture_memory, rayon::current_num_threads());
-        let textures = Arc::new(TextureSystem::new(scene.texture_folders.clone(), budget.textures));
+        let textures = Arc::new(
+            TextureSystem::new(scene.texture_folders.clone(), budget.textures)
+                .with_whole_limit(whole_limit()),
+        );
         scene.linker.set_textures(textures.clone());
         (budget, textures)
     }
@@ -38,6 +45,35 @@ impl Budget {
                     .unwrap_or(DEFAULT_TEXTURE_BYTES + threads * DEFAULT_TEXTURE_BYTES_PER_THREAD),
             },
         }
+    }
+}
+
+/// The most bytes for pictures that are held whole: all that the grids leave by default.
+fn whole_limit() -> usize {
+    kernel_figure("/proc/meminfo", "MemTotal:").map_or(usize::MAX, |bytes| bytes / 4 * 3)
+}
+
+/// Refuses a frame that the path hider could not hold.
+pub(crate) fn check_path_frame(scene: &Scene) -> Result<(), Diagnostic> {
+    let (crop, limit) = (scene.film.crop, whole_limit());
+    let bytes = PATH_PIXEL_BYTES * crop.width() * crop.height();
+    if bytes <= limit {
+        return Ok(());
+    }
+    let message =
+        format!("a path-traced frame of {} MB is beyond the memory limit of {} MB", bytes >> 20, limit >> 20);
+    Err(Diagnostic::error(message)
+        .with_note("render it in parts with `--crop`, and join them with `tomales merge`"))
+}
+
+/// Warns if whole pictures take more than the user's `total` leaves for textures.
+pub(crate) fn check_textures(textures: &TextureSystem, total: Option<usize>, log: &Log) {
+    if total.is_some_and(|total| textures.whole_bytes() > total / 2) {
+        let megabytes = textures.whole_bytes().div_ceil(1 << 20);
+        let warning = Diagnostic::warning(format!(
+            "images that are held whole take {megabytes} MB on top of `--memory`"
+        ));
+        log.report(warning.with_note("shaders read a map tile by tile if `tomales texture` has made it"));
     }
 }
 

@@ -5,6 +5,9 @@ use std::sync::Arc;
 use crate::physical::{Bxdf, Emission};
 use crate::{Lod, RayAttributes, Shared};
 
+/// A hundred micropolygons along each side of a pixel.
+pub const LEAST_SHADING_RATE: f32 = 1e-4;
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attributes {
     pub color: [f32; 3],

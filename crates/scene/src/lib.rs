@@ -25,7 +25,7 @@ mod steering;
 mod step;
 mod transform;
 
-pub use attributes::{Attributes, DisplacementBound};
+pub use attributes::{Attributes, DisplacementBound, LEAST_SHADING_RATE};
 pub use camera::{Camera, Projection};
 pub use context::{Call, Context, Conventions, Generator, Loader};
 pub use declaration::{Declaration, Declarations};

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{Mat4, Vec3};
-use tomales_diagnostics::{Diagnostic, nearest};
+use tomales_diagnostics::{Diagnostic, Location, nearest};
 
 use crate::strings::Strings;
 use crate::{Casting, Parameter, Shader, Type, Value, limits};
@@ -19,11 +19,20 @@ pub struct Instance {
     pub casting: Casting,
     /// What a viewer knows the instance's request by.
     pub label: Option<u32>,
+    /// Of a displacement's request, for what is found out about its bound.
+    pub place: Option<Box<Location>>,
 }
 
 impl Instance {
     pub fn new(shader: Arc<Shader>, shader_to_camera: Mat4) -> Self {
-        Self { shader, shader_to_camera, values: Vec::new(), casting: Casting::default(), label: None }
+        Self {
+            shader,
+            shader_to_camera,
+            values: Vec::new(),
+            casting: Casting::default(),
+            label: None,
+            place: None,
+        }
     }
 
     pub fn shader(&self) -> &Arc<Shader> {

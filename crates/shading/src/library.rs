@@ -68,7 +68,8 @@ impl Library {
         files: &mut HashMap<PathBuf, Vec<Arc<Shader>>>,
     ) -> Result<Arc<Shader>, Diagnostic> {
         // Scenes for other renderers may name a compiled shader.
-        let is_suffix = |suffix: &str| ["sl", "slo", "slx", "slc", "sdl", "sdr"].contains(&suffix);
+        let is_suffix =
+            |suffix: &str| ["sl", "slo", "slx", "slc", "sdl", "sdr"].contains(&&*suffix.to_ascii_lowercase());
         let stem =
             name.rsplit_once('.').filter(|(_, suffix)| is_suffix(suffix)).map_or(name, |(stem, _)| stem);
         let bare = stem.rsplit(['/', '\\']).next().unwrap_or(stem);
@@ -121,7 +122,7 @@ impl Library {
 fn shader_files(folder: &Path) -> Vec<PathBuf> {
     let entries = Path::new(".").join(folder).read_dir().into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| folder.join(entry.file_name())).collect();
-    paths.retain(|path| path.extension().is_some_and(|extension| extension == "sl"));
+    paths.retain(|path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("sl")));
     paths.sort();
     paths
 }

@@ -21,8 +21,10 @@ pub const OPERATIONS: usize = 1_000_000;
 /// Values in use at one time.
 pub const REGISTERS: usize = 32_768;
 /// Passes through loops while one batch is shaded. Costly passes count as several: again for each
-/// 100 instructions, each point of a string operation and each 32 points of a look-up.
+/// 100 instructions, each point of a string operation and each 32 points of a look-up or rays.
 pub const LOOP_ITERATIONS: usize = 1_000_000;
+/// The same, once a loop has run away. A frame may have many programs with that loop.
+pub const LATER_LOOP_ITERATIONS: usize = 20_000;
 /// Bytes in one string that a shader makes.
 pub const STRING_BYTES: usize = 16_384;
 /// Bytes in all the distinct strings that the shaders of a frame make.

@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock};
 
 use glam::Mat4;
@@ -15,7 +16,7 @@ use tomales_image::{Texture, TextureSystem};
 use crate::lower::{Linked, Role};
 use crate::program::Program;
 use crate::strings::Strings;
-use crate::{Facts, Instance, Output, Variable};
+use crate::{Facts, Instance, Output, Variable, limits};
 
 /// The members of a family that are specialised on all their values.
 const FULLY_SPECIALISED: usize = 12;
@@ -165,14 +166,16 @@ pub struct Linker {
     spaces: RwLock<Arc<Spaces>>,
     textures: OnceLock<Arc<TextureSystem>>,
     families: Mutex<HashMap<FamilyKey, Family>>,
+    /// Whether a loop has passed its limit.
+    runaway: AtomicBool,
 }
 
 impl Linker {
     pub fn new(frame: Frame) -> Arc<Self> {
         let camera_to_world = frame.world_to_camera.as_dmat4().try_inverse().unwrap_or_default().as_mat4();
         let strings = Strings::new(frame.log.clone());
-        let (spaces, textures, families) = Default::default();
-        Arc::new(Self { frame, camera_to_world, strings, spaces, textures, families })
+        let (spaces, textures, families, runaway) = Default::default();
+        Arc::new(Self { frame, camera_to_world, strings, spaces, textures, families, runaway })
     }
 
     /// The extra output channels of the frame.
@@ -196,9 +199,22 @@ impl Linker {
         self.textures.get_or_init(|| textures);
     }
 
-    pub(crate) fn open_texture(&self, name: &str) -> Result<Arc<Texture>, tomales_image::Error> {
+    pub fn textures(&self) -> &TextureSystem {
         const MEMORY: usize = 256 << 20;
-        self.textures.get_or_init(|| Arc::new(TextureSystem::new(Vec::new(), MEMORY))).open(name)
+        self.textures.get_or_init(|| Arc::new(TextureSystem::new(Vec::new(), MEMORY)))
+    }
+
+    pub(crate) fn open_texture(&self, name: &str) -> Result<Arc<Texture>, tomales_image::Error> {
+        self.textures().open(name)
+    }
+
+    /// Whether so many passes through loops are too many for one batch.
+    #[inline]
+    pub(crate) fn has_run_away(&self, iterations: usize) -> bool {
+        if iterations > limits::LOOP_ITERATIONS {
+            self.runaway.store(true, Ordering::Relaxed);
+        }
+        iterations > limits::LATER_LOOP_ITERATIONS && self.runaway.load(Ordering::Relaxed)
     }
 
     /// How many sets of programs the materials so far need.

@@ -17,23 +17,22 @@ use crate::search;
 pub const DEEPEST_NESTING: usize = 64;
 /// The most uses of objects and archives that one request may lead to.
 const MOST_EXPANSIONS: usize = 1 << 24;
-/// Opening a file counts as this many uses.
+/// Opening a file counts as this many uses, and as more where it lies so deep that the uses may be doubling.
 const COST_OF_A_FILE: usize = 16;
+const COST_OF_A_DEEP_FILE: usize = 1024;
+const USUAL_DEPTH: usize = 16;
 
 #[derive(Default)]
 pub struct Nesting {
     depth: usize,
     expansions: usize,
+    /// How many objects there were before the outermost request.
+    first_object: usize,
     /// A limit has been reached, so nothing more is expanded until the outermost request is done.
     runaway: bool,
 }
 
 impl Nesting {
-    /// Refuses what is known in advance to go beyond a limit.
-    pub fn admit(&mut self, expansions: usize, depth: usize) -> Outcome {
-        self.check(expansions, depth).inspect_err(|_| self.runaway = self.depth > 0)
-    }
-
     fn check(&self, expansions: usize, depth: usize) -> Outcome {
         require(self.depth + depth < DEEPEST_NESTING, || {
             format!("archives and objects nest deeper than the limit of {DEEPEST_NESTING}")
@@ -80,12 +79,26 @@ impl RepeatedFiles {
 }
 
 impl Context<'_> {
+    /// Refuses what is known in advance to go beyond a limit.
+    pub(super) fn admit(&mut self, expansions: usize, depth: usize) -> Outcome {
+        let outcome = self.nesting.check(expansions, depth);
+        self.nesting.runaway |= outcome.is_err() && self.nesting.depth > 0;
+        // A flood that could not be foreseen would take long to render even in part.
+        if outcome.is_err() && self.nesting.expansions > MOST_EXPANSIONS / 2 {
+            self.objects.truncate(self.nesting.first_object);
+        }
+        outcome
+    }
+
     /// Runs the contents of an archive or object.
     pub(super) fn nested(&mut self, cost: usize, contents: impl FnOnce(&mut Self) -> Outcome) -> Outcome {
         if self.nesting.runaway {
             return Ok(());
         }
-        self.nesting.admit(cost, 0)?;
+        self.admit(cost, 0)?;
+        if self.nesting.depth == 0 {
+            self.nesting.first_object = self.objects.len();
+        }
         self.nesting.depth += 1;
         self.nesting.expansions += cost;
         let outcome = contents(self);
@@ -105,10 +118,11 @@ impl Context<'_> {
         let path = search::find("archive", name, &folders)?;
         let unreadable =
             |error: &io::Error| Diagnostic::error(format!("cannot read `{}`: {error}", path.display()));
+        let cost = if self.nesting.depth < USUAL_DEPTH { COST_OF_A_FILE } else { COST_OF_A_DEEP_FILE };
         let stage = self.world.as_ref().and_then(|world| world.stage.as_ref());
         let Some(kept) = stage.and_then(|stage| stage.repeated_files.place_for(&path)) else {
             let source = Source::file(&path).map_err(|error| unreadable(&error))?;
-            return self.read_nested(COST_OF_A_FILE, source);
+            return self.read_nested(cost, source);
         };
         // Other threads may wait for this, so it must start no parallel work.
         let recording = kept.get_or_init(|| {
@@ -118,7 +132,7 @@ impl Context<'_> {
             Ok(recording)
         });
         let recording = recording.as_ref().map_err(unreadable)?;
-        self.nested(COST_OF_A_FILE, |context| context.play(recording))
+        self.nested(cost, |context| context.play(recording))
     }
 
     pub(super) fn read_nested(&mut self, cost: usize, source: Source<'_>) -> Outcome {

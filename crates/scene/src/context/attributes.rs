@@ -8,11 +8,9 @@ use tomales_math::Bounds;
 use super::dispatch::Claim;
 use super::{Context, choose, require};
 use crate::Attributes;
+use crate::attributes::LEAST_SHADING_RATE;
 use crate::ri::{Origin, Parameter, Request, Value};
 use crate::transform::mirrors;
-
-/// A hundred micropolygons along each side of a pixel.
-const LEAST_SHADING_RATE: f32 = 1e-4;
 
 impl Context<'_> {
     pub(super) fn set_attribute(&mut self, request: Request, origin: &dyn Origin) -> Claim {

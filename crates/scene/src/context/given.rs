@@ -98,6 +98,7 @@ impl<'a> Given<'a, '_> {
         let bilinear = self.choice("filter", &[("bilinear", true), ("nearest", false)]).unwrap_or(true);
         let Some(name) = self.text("filename") else { return Ok(None) };
         let file = search::find("picture", name, &self.context.texture_folders(self.origin))?;
+        self.context.session.log.note_mention(&file.to_string_lossy(), || self.origin.location());
         Ok(Some(Bitmap { file, srgb, wrap, bilinear }))
     }
 }

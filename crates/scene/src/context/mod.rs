@@ -14,6 +14,7 @@ mod area_lights;
 mod attributes;
 mod blobbies;
 mod blocks;
+mod brood;
 mod bxdfs;
 mod camera;
 mod conditions;

@@ -8,6 +8,7 @@ use tomales_geometry::dice::{Dicer, Ruler};
 use tomales_geometry::{Form, Shape};
 use tomales_math::hash;
 
+use super::brood::Brood;
 use super::{Context, Outcome, require};
 use crate::transform::{largest_stretch, mirrors};
 use crate::{Attributes, Content, Hider, Object, Placement, Solid};
@@ -23,13 +24,15 @@ pub struct Lineage {
     ordinal: u32,
     /// How many procedurals lie above.
     pub depth: usize,
+    /// The procedurals among them; none outside all procedurals.
+    pub brood: Option<Arc<Brood>>,
     presence: [f32; 2],
     solid: Option<(Arc<Solid>, u32)>,
 }
 
 impl Default for Lineage {
     fn default() -> Self {
-        Self { identity: 0, ordinal: 0, depth: 0, presence: [0.0, 1.0], solid: None }
+        Self { identity: 0, ordinal: 0, depth: 0, brood: None, presence: [0.0, 1.0], solid: None }
     }
 }
 
@@ -44,6 +47,7 @@ impl Lineage {
             identity: parent.identity,
             ordinal: 0,
             depth: self.depth + 1,
+            brood: self.brood.clone(),
             presence: parent.presence,
             solid: parent.solid.clone(),
         }

@@ -1,22 +1,18 @@
 //! Procedural primitives: archives, programs and blobbies, whose contents are made only if their bound is seen.
 
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, OnceLock};
 
 use tomales_diagnostics::Diagnostic;
 use tomales_geometry::Blobby;
 use tomales_math::Bounds;
 
-use super::archives::DEEPEST_NESTING;
+use super::brood::{Brood, area};
 use super::objects::Lineage;
 use super::recording::Place;
-use super::{Context, Outcome, Snapshot, require, unknown};
+use super::{Context, Outcome, Snapshot, unknown};
 use crate::ri::{Origin, Parameters, Source};
 use crate::{Content, Object, Procedural, search};
 
-/// Procedurals that lie deeper than this are counted, since each may hold several copies of itself.
-const USUAL_DEPTH: usize = 8;
-const MOST_DEEP_EXPANSIONS: usize = 1 << 18;
 /// A bound that reaches the eye has endless detail, but a blobby's is at most that of this many frames.
 const MOST_FRAMES_OF_DETAIL: f32 = 32.0;
 
@@ -37,6 +33,8 @@ pub enum Recipe {
 
 struct Delayed {
     bound: Bounds,
+    /// Of the bound, in camera space.
+    area: f32,
     recipe: Recipe,
     snapshot: Snapshot,
     place: Place,
@@ -52,9 +50,15 @@ impl Procedural for Delayed {
     fn expand(&self, detail: f32) -> Vec<Object> {
         let mut context = Context::from_snapshot(self.snapshot.clone());
         context.lineage = self.inherited.get().cloned().unwrap_or_default();
-        let outcome = context.check_depth().and_then(|()| context.follow(&self.recipe, detail, &self.place));
-        context.settle(outcome, &self.place);
-        context.close_all();
+        let brood = Brood::below(context.lineage.brood.take());
+        if !brood.has_run_away() {
+            context.lineage.brood = Some(brood.clone());
+            let outcome =
+                context.admit_brood(&brood).and_then(|()| context.follow(&self.recipe, detail, &self.place));
+            context.settle(outcome, &self.place);
+            context.close_all();
+            brood.measure(self.area, &context.objects);
+        }
         context.objects
     }
 }
@@ -134,29 +138,13 @@ impl Context<'_> {
         // This object has passed the detail range. Its contents may have ranges of their own.
         snapshot.state.detail_range = None;
         snapshot.state.detail.get_or_insert_with(|| Arc::new(in_camera_space));
-        let place = Place::of(origin);
-        let delayed = Arc::new(Delayed { bound, recipe, snapshot, place, inherited: OnceLock::new() });
+        let (place, area) = (Place::of(origin), area(bound, &self.to_camera()));
+        let delayed = Arc::new(Delayed { bound, area, recipe, snapshot, place, inherited: OnceLock::new() });
         if let Some(object) = self.object(Content::Procedural(delayed.clone()))? {
             delayed.inherited.get_or_init(|| self.lineage.below(&object));
             self.objects.push(object);
         }
         Ok(())
-    }
-
-    fn check_depth(&mut self) -> Outcome {
-        let depth = self.lineage.depth;
-        require(depth <= DEEPEST_NESTING, || {
-            format!("procedurals nest deeper than the limit of {DEEPEST_NESTING}")
-        })?;
-        let counter = &self.stage()?.deep_expansions;
-        require(
-            depth <= USUAL_DEPTH || counter.fetch_add(1, Ordering::Relaxed) < MOST_DEEP_EXPANSIONS,
-            || {
-                format!(
-                    "more than the limit of {MOST_DEEP_EXPANSIONS} procedurals nest more than {USUAL_DEPTH} deep"
-                )
-            },
-        )
     }
 
     fn follow(&mut self, recipe: &Recipe, detail: f32, origin: &dyn Origin) -> Outcome {

@@ -14,6 +14,8 @@ use crate::declaration::Declarations;
 use crate::ri::{Flow, Handle, Nowhere, Origin, Request, RequestKind, Sink};
 use crate::shared::Shared;
 
+const MOST_REQUESTS: usize = 1 << 28;
+
 #[derive(Default)]
 pub struct Recording {
     entries: Vec<Entry>,
@@ -22,6 +24,8 @@ pub struct Recording {
     /// How many other recordings one use of this leads to, and how deeply they nest.
     expansions: usize,
     depth: usize,
+    /// How many requests those hold.
+    nested_requests: usize,
 }
 
 enum Entry {
@@ -101,7 +105,13 @@ impl Recording {
         self.entries.push(Entry::Request(Box::new(recorded)));
     }
 
+    /// How many requests one use of this leads to.
+    fn requests(&self) -> usize {
+        self.nested_requests.saturating_add(self.entries.len())
+    }
+
     fn include(&mut self, other: &Self) {
+        self.nested_requests = self.nested_requests.saturating_add(other.requests());
         self.expansions = self.expansions.saturating_add(other.expansions).saturating_add(1);
         self.depth = self.depth.max(other.depth + 1);
     }
@@ -182,8 +192,9 @@ impl Context<'_> {
     }
 
     fn place_instance(&mut self, object: Arc<Recording>) -> Outcome {
-        if let Some(Recorder { recording, .. }) = self.recorders.last_mut() {
-            self.nesting.admit(object.expansions, object.depth + 1)?;
+        if let Some(open) = self.recorders.len().checked_sub(1) {
+            self.admit(object.expansions, object.depth + 1)?;
+            let recording = &mut self.recorders[open].recording;
             recording.include(&object);
             recording.entries.push(Entry::Instance(object));
             return Ok(());
@@ -199,7 +210,10 @@ impl Context<'_> {
     }
 
     pub(super) fn replay(&mut self, recording: &Recording) -> Outcome {
-        self.nesting.admit(recording.expansions, recording.depth)?;
+        self.admit(recording.expansions, recording.depth)?;
+        require(recording.requests() <= MOST_REQUESTS, || {
+            format!("an object or archive leads to more than the limit of {MOST_REQUESTS} requests")
+        })?;
         self.nested(1, |context| context.play(recording))
     }
 

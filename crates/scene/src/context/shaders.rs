@@ -117,9 +117,18 @@ impl Context<'_> {
             format!("the shader `{name}` is of type {}, where type {kind} is needed", shader.kind())
         })?;
         let mut instance = Instance::new(shader, self.to_camera().as_mat4());
+        if kind == Kind::Displacement {
+            instance.place = origin.location().map(Box::new);
+        }
         for parameter in parameters.0 {
             let element = instance.shader().parameter(parameter.name()).map(|declared| declared.element);
-            let outcome = instance.set(parameter.name(), self.shader_value(&parameter, element, origin));
+            let value = self.shader_value(&parameter, element, origin);
+            if let ShaderValue::Strings(texts) = &value {
+                for file in texts.iter().filter(|text| text.contains('.')) {
+                    self.session.log.note_mention(file, || origin.location());
+                }
+            }
+            let outcome = instance.set(parameter.name(), value);
             self.settle(outcome, origin);
         }
         Ok(Some(Arc::new(instance)))
@@ -145,7 +154,7 @@ impl Context<'_> {
         let paths = &self.options.paths;
         let mut listed =
             self.session.overrides.texture_folders.iter().chain(&paths.texture).chain(&paths.resource);
-        let beside = folder.join(&*name);
+        let beside = folder.join(search::portable(&name));
         if !beside.is_file() || listed.any(|earlier| earlier.join(&*name).is_file()) {
             return name;
         }

@@ -189,15 +189,15 @@ struct Job<'a> {
 }
 
 impl Run<'_> {
-    /// `unused` has a bit for each of the first results that nothing reads.
+    /// `unused` has a bit for each of the first results that nothing reads. Returns the number of rays.
     pub(super) fn cast(
         &self,
         (query, unused): (Query, u16),
         inputs: &[Register],
         outputs: &[Register],
         workspace: &mut Workspace,
-    ) {
-        let Workspace { registers, scratch, rays: buffers } = workspace;
+    ) -> usize {
+        let (Workspace { registers, scratch, rays: buffers }, mut count) = (workspace, 0);
         let operands = &Operands(std::array::from_fn(|operand| registers.plane(inputs[operand])));
         let mut owners = std::mem::take(&mut buffers.owners);
         owners.clear();
@@ -229,6 +229,7 @@ impl Run<'_> {
             while !rest.is_empty() {
                 let fans = Fans { operands, owners: rest, are_single }.head();
                 job.trace(fans, buffers);
+                count += buffers.chunk.points.len();
                 rest = &rest[fans.owners.len()..];
             }
             registers.set_planes(outputs, scratch);
@@ -239,6 +240,7 @@ impl Run<'_> {
                 .for_each(|(result, &output)| registers.set_uniform(output, miss(result)));
         }
         buffers.owners = owners;
+        count
     }
 
     /// The facts that the prelude's `__ray` gives.

@@ -150,7 +150,7 @@ impl Job<'_> {
             }
         };
         if let Some(failure) = failure.filter(|_| is_reached()) {
-            self.linker.frame.log.report(Diagnostic::error(failure));
+            self.linker.frame.log.report_about(&self.linker.strings.text(name), Diagnostic::error(failure));
         }
     }
 

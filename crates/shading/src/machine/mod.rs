@@ -19,7 +19,7 @@ pub use services::compute;
 use tomales_math::MAX_LANES;
 
 use crate::program::{Action, Preset, Program, Register, Service, Source};
-use crate::{Axis, Batch, Emitter, Filled, Linker, Messages, Plane, limits, stride};
+use crate::{Axis, Batch, Emitter, Filled, Linker, Messages, Plane, stride};
 
 /// Scratch memory of one thread. It grows to the largest batch and is then used again.
 #[derive(Debug, Default)]
@@ -75,8 +75,8 @@ impl Run<'_> {
                     iterations += workspace.registers.points() / 32;
                 }
                 Action::Cast(query, unused) => {
-                    self.cast((*query, *unused), inputs, outputs, workspace);
-                    iterations += workspace.registers.points() / 32;
+                    let rays = self.cast((*query, *unused), inputs, outputs, workspace);
+                    iterations += rays.max(workspace.registers.points()) / 32;
                 }
                 Action::Emit(emitter) => emit(&program.tables.emitters[*emitter], inputs, outputs, workspace),
                 Action::Guard { negated, end } => {
@@ -87,7 +87,7 @@ impl Run<'_> {
                 // A loop that has once run away is not given the time to do so again.
                 Action::Repeat { start, report } if workspace.registers.any(inputs[0]) => {
                     iterations += 1 + (position - start) / 100;
-                    if iterations > limits::LOOP_ITERATIONS || program.reports[*report].was_sent() {
+                    if self.linker.has_run_away(iterations) || program.reports[*report].was_sent() {
                         program.reports[*report].send(&self.linker.frame.log);
                     } else {
                         position = *start;

@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io};
 
-use tomales_diagnostics::{Diagnostic, Location, Severity};
+use tomales_diagnostics::{Diagnostic, Location, Severity, refuse_utf16};
 
 use crate::limits;
 
@@ -117,5 +117,7 @@ pub fn read(path: &Path) -> io::Result<Arc<str>> {
         let limit = limits::FILE_BYTES;
         return Err(io::Error::other(format!("it passes the limit on source file size ({limit} bytes)")));
     }
-    Ok(String::from_utf8_lossy(&fs::read(path)?).into())
+    let bytes = fs::read(path)?;
+    refuse_utf16(&bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into())
 }
