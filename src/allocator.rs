@@ -4,8 +4,9 @@
 //! the system's allocator, that and its page faults took a quarter of the time of the `city` benchmark.
 //!
 //! A small block keeps its size for good. Threads swap blocks a batch at a time through a depot, so
-//! memory does not pile up with the thread that frees it. A thread that ends strands at most two
-//! batches of each size.
+//! memory does not pile up with the thread that frees it. A thread that ends gives back all that it holds.
+//!
+//! It is for Linux alone: on some other systems, the depot's lock would itself allocate.
 
 #![expect(unsafe_code, reason = "an allocator cannot be written without it")]
 
@@ -34,8 +35,9 @@ struct Free {
 /// One thread's blocks of one size.
 struct Shelf {
     open: Cell<*mut Free>,
-    count: Cell<usize>,
-    /// A whole batch, or null.
+    /// How many more blocks `open` may take. It starts at 0, so a thread's first `dealloc` makes room.
+    room: Cell<usize>,
+    /// A batch, or null.
     spare: Cell<*mut Free>,
 }
 
@@ -54,8 +56,33 @@ static DEPOT: Mutex<Depot> = Mutex::new(Depot { batches: [null_mut(); CLASSES], 
 thread_local! {
     // Constant and without a destructor, so using it never allocates, and works until the thread's end.
     static SHELVES: [Shelf; CLASSES] = const {
-        [const { Shelf { open: Cell::new(null_mut()), count: Cell::new(0), spare: Cell::new(null_mut()) } }; CLASSES]
+        [const { Shelf { open: Cell::new(null_mut()), room: Cell::new(0), spare: Cell::new(null_mut()) } }; CLASSES]
     };
+    // The standard library keeps its list of destructors without this allocator.
+    static JANITOR: Janitor = const { Janitor };
+}
+
+/// Empties a thread's shelves when it ends. Those batches may be short, which does no harm: a list is
+/// read up to its null, and a count only says when to pass it on.
+struct Janitor;
+
+impl Janitor {
+    fn engage() {
+        // This fails only in a thread's last moments, which then strand what they free.
+        let _ = JANITOR.try_with(|_| ());
+    }
+}
+
+impl Drop for Janitor {
+    fn drop(&mut self) {
+        SHELVES.with(|shelves| {
+            for (class, shelf) in shelves.iter().enumerate() {
+                give_batch(class, shelf.open.replace(null_mut()));
+                give_batch(class, shelf.spare.replace(null_mut()));
+                shelf.room.set(0);
+            }
+        });
+    }
 }
 
 #[inline]
@@ -80,20 +107,29 @@ const BATCH_LENGTHS: [usize; CLASSES] = {
 
 /// Asks for huge pages under a large block, and returns it.
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
-    #[cfg(target_os = "linux")]
     if size >= HUGE_PAGE && !block.is_null() {
         // From the start of the block's page, so that its mapping stays in one piece and can be moved.
         let before = block.addr() % 4096;
         // SAFETY: the advice changes no contents, and a refusal does no harm.
         unsafe { libc::madvise(block.wrapping_sub(before).cast(), before + size, libc::MADV_HUGEPAGE) };
     }
-    let _ = size;
     block
 }
 
-/// A whole batch; null if memory has run out.
+/// `batch` is null, or has just been taken off a shelf.
+#[cold]
+fn give_batch(class: usize, batch: *mut Free) {
+    if !batch.is_null() {
+        let mut depot = DEPOT.lock().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: the batch begins with a free block, which nothing else refers to.
+        unsafe { (*batch).next_batch = std::mem::replace(&mut depot.batches[class], batch) };
+    }
+}
+
+/// Null if memory has run out.
 #[cold]
 fn take_batch(class: usize) -> *mut Free {
+    Janitor::engage();
     let (size, length) = (size_of_class(class), BATCH_LENGTHS[class]);
     let mut depot = DEPOT.lock().unwrap_or_else(PoisonError::into_inner);
     let batch = depot.batches[class];
@@ -137,10 +173,10 @@ unsafe impl GlobalAlloc for Allocator {
                 if block.is_null() {
                     return null_mut();
                 }
-                shelf.count.set(BATCH_LENGTHS[class]);
+                shelf.room.set(0);
             }
             shelf.open.set(unsafe { (*block).next });
-            shelf.count.set(shelf.count.get() - 1);
+            shelf.room.set(shelf.room.get() + 1);
             block.cast()
         })
     }
@@ -150,16 +186,13 @@ unsafe impl GlobalAlloc for Allocator {
         let Some(class) = class_of(layout) else { return unsafe { System.dealloc(block, layout) } };
         SHELVES.with(|shelves| {
             let shelf = &shelves[class];
-            if shelf.count.get() == BATCH_LENGTHS[class] {
-                shelf.count.set(0);
-                let surplus = shelf.spare.replace(shelf.open.replace(null_mut()));
-                if !surplus.is_null() {
-                    let mut depot = DEPOT.lock().unwrap_or_else(PoisonError::into_inner);
-                    unsafe { (*surplus).next_batch = std::mem::replace(&mut depot.batches[class], surplus) };
-                }
+            if shelf.room.get() == 0 {
+                Janitor::engage();
+                give_batch(class, shelf.spare.replace(shelf.open.replace(null_mut())));
+                shelf.room.set(BATCH_LENGTHS[class]);
             }
             unsafe { (*block.cast::<Free>()).next = shelf.open.replace(block.cast()) };
-            shelf.count.set(shelf.count.get() + 1);
+            shelf.room.set(shelf.room.get() - 1);
         });
     }
 
@@ -211,6 +244,18 @@ mod tests {
         }
         assert_eq!(class_of(Layout::array::<u8>(LARGEST + 1).unwrap()), None);
         assert_eq!(class_of(Layout::from_size_align(64, 64).unwrap()), None);
+    }
+
+    #[test]
+    fn threads_that_end_give_their_blocks_back() {
+        let use_once = || {
+            let block = std::thread::spawn(|| Box::new([0_u8; 900])).join().unwrap();
+            let address = block.as_ptr().addr();
+            std::thread::spawn(move || drop(block)).join().unwrap();
+            address
+        };
+        let addresses: std::collections::HashSet<_> = (0..500).map(|_| use_once()).collect();
+        assert!(addresses.len() < 250, "{}", addresses.len());
     }
 
     #[test]

@@ -1,5 +1,6 @@
 //! The `tomales` command, for the programs that carry it. The library is `tomales-render`.
 
+#[cfg(target_os = "linux")]
 mod allocator;
 mod console;
 mod convert;
@@ -20,6 +21,7 @@ use std::path::PathBuf;
 use clap::error::ErrorKind;
 use clap::{Parser, Subcommand};
 
+#[cfg(target_os = "linux")]
 pub use crate::allocator::Allocator;
 
 /// A fast RenderMan-compatible renderer.

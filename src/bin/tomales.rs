@@ -3,6 +3,7 @@
 use std::env;
 use std::process::ExitCode;
 
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: tomales::Allocator = tomales::Allocator;
 
