@@ -1,4 +1,4 @@
-//! Messages and the progress bar, on standard error.
+//! Messages and the progress bar on standard error, and results on standard output.
 
 use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
@@ -9,6 +9,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use indicatif::{ProgressBar, ProgressStyle};
 use tomales_diagnostics::{Diagnostic, Log, Severity};
 use tomales_render::{Frame, Observer};
+
+use crate::Status;
 
 /// Further messages are only counted, unless all are asked for.
 const MOST_MESSAGES: usize = 100;
@@ -31,8 +33,11 @@ pub struct Console {
 }
 
 impl Console {
-    /// A console, and a log whose messages it prints as they come.
-    pub fn new(verbosity: Verbosity) -> (Arc<Self>, Log) {
+    /// Does a command's `work`, with a log whose messages are printed as they come. An error fails the command.
+    pub fn attend(
+        verbosity: Verbosity,
+        work: impl FnOnce(&Self, &Log) -> Result<Status, Diagnostic>,
+    ) -> Status {
         let is_interactive = verbosity != Verbosity::Quiet && io::stderr().is_terminal();
         let console = Arc::new(Self {
             verbosity,
@@ -42,7 +47,13 @@ impl Console {
             percent: Mutex::new(None),
         });
         let listener = console.clone();
-        (console, Log::with_listener(move |diagnostic| listener.show(diagnostic)))
+        let log = Log::with_listener(move |diagnostic| listener.show(diagnostic));
+        let status = work(&console, &log).unwrap_or_else(|error| {
+            log.report(error);
+            Status::Failed
+        });
+        console.summarize(&log);
+        status
     }
 
     /// Has progress go to standard output, in the lines that tools expect from `prman -Progress`.
@@ -55,7 +66,7 @@ impl Console {
     }
 
     /// Tells how often messages were repeated, and how many were not shown.
-    pub fn summarize(&self, log: &Log) {
+    fn summarize(&self, log: &Log) {
         let entries: Vec<_> =
             log.entries().into_iter().filter(|(diagnostic, _)| self.cares_for(diagnostic)).collect();
         let shown = entries.len().min(self.most_messages());
@@ -116,7 +127,7 @@ impl Observer for Console {
         let percent = (100.0 * share) as u32;
         if let Some(last) = self.percent().as_mut().filter(|last| percent > **last) {
             *last = percent;
-            crate::render::print(&format!("R90000 {percent:3}%\n"));
+            print(&format!("R90000 {percent:3}%\n"));
         }
         if self.is_interactive
             && let Some(bar) = &*self.bar()
@@ -135,6 +146,13 @@ impl Observer for Console {
             }
         }
     }
+}
+
+/// Standard output may be a closed pipe, which is no reason to stop a render. The text may come from a
+/// scene, which must not steer the terminal.
+pub fn print(text: &str) {
+    let text = text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ");
+    drop(io::stdout().write_all(text.as_bytes()));
 }
 
 /// A scene chooses its files' names, and must not steer the terminal with them.

@@ -1,11 +1,11 @@
 //! `tomales convert`.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tomales_diagnostics::{Diagnostic, Log};
 use tomales_formats::{Encoding, RibWriter, SceneReader};
+use tomales_image::PendingFile;
 use tomales_scene::ri::{Flow, Nowhere, Origin, Parameter, Parameters, Reader, Request, Sink, Source, Value};
 
 use crate::Status;
@@ -25,17 +25,23 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Status {
-    let (console, log) = Console::new(Verbosity::Normal);
-    let converted = convert(&arguments, &log).map_err(|error| log.report(Diagnostic::error(error)));
-    console.summarize(&log);
-    match converted {
-        Err(()) => Status::Failed,
-        Ok(()) if log.has_errors() => Status::Incomplete,
-        Ok(()) => Status::Complete,
-    }
+    Console::attend(Verbosity::Normal, |_, log| {
+        Ok(match (convert(&arguments, log).map_err(Diagnostic::error)?, log.has_errors()) {
+            (0, false) => {
+                return Err(Diagnostic::error(format!(
+                    "`{}` holds no RIB requests",
+                    arguments.input.display()
+                )));
+            }
+            (0, true) => Status::Failed,
+            (_, true) => Status::Incomplete,
+            (_, false) => Status::Complete,
+        })
+    })
 }
 
-fn convert(Arguments { input, output, binary }: &Arguments, log: &Log) -> Result<(), String> {
+/// Returns the number of requests. Without any, no file is written.
+fn convert(Arguments { input, output, binary }: &Arguments, log: &Log) -> Result<usize, String> {
     let encoding = if *binary { Encoding::Binary } else { Encoding::Text };
     let unreadable = |error| format!("cannot read `{}`: {error}", input.display());
     let unwritable = |error| format!("cannot write `{}`: {error}", output.display());
@@ -49,36 +55,42 @@ fn convert(Arguments { input, output, binary }: &Arguments, log: &Log) -> Result
     }
     let folder = folder_of(output).map_err(unwritable)?;
     let home = folder_of(input).ok().filter(|home| input != "-" && *home != folder);
-    // Made with `File::create_new`, so that its permissions are those of any new file.
-    let builder = tempfile::Builder::new().prefix(".tomales-").make_in(folder, |name| File::create_new(name));
-    let mut file = builder.map_err(unwritable)?;
-    copy(source, home, RibWriter::new(file.as_file_mut(), encoding), log).map_err(unwritable)?;
-    file.persist(output).map(drop).map_err(|failure| unwritable(failure.error))
+    let is_in_place = input.canonicalize().is_ok_and(|input| output.canonicalize().ok() == Some(input));
+    let (mut file, pending) = PendingFile::create(output).map_err(unwritable)?;
+    let requests = copy(source, home, RibWriter::new(&mut file, encoding), log).map_err(unwritable)?;
+    if requests > 0 {
+        if is_in_place && log.has_errors() {
+            return Err(format!(
+                "`{}` is left as it is, or it would lose what is at fault",
+                output.display()
+            ));
+        }
+        pending.commit().map_err(unwritable)?;
+    }
+    Ok(requests)
 }
 
 fn folder_of(file: &Path) -> io::Result<PathBuf> {
     std::path::absolute(file)?.parent().unwrap_or(file).canonicalize()
 }
 
-/// `home` is where the scene's shaders, textures and archives stay behind.
+/// `home` is where the scene's shaders, textures and archives stay behind. Returns the number of requests.
 fn copy(
     source: Source<'_>,
     home: Option<PathBuf>,
     mut writer: RibWriter<impl Write>,
     log: &Log,
-) -> io::Result<()> {
-    let signpost = home.map(|home| {
-        let folder = Parameter::new("string home", Value::String(home.to_string_lossy().into()));
-        Request::Option { name: "searchpath".into(), parameters: Parameters(vec![folder]) }
-    });
+) -> io::Result<usize> {
     // A writer breaks off only when it fails, and then `finish` says why.
-    if signpost.is_none_or(|request| writer.request(request, &Nowhere).is_continue()) {
-        let mut counted = Counted { writer: &mut writer, requests: 0 };
-        if SceneReader.read(source, &mut counted, log).is_continue() && counted.requests == 0 {
-            return Err(io::Error::other("the input holds no RIB requests"));
-        }
+    if let Some(home) = home {
+        let folder = Parameter::new("string home", Value::String(home.to_string_lossy().into()));
+        let signpost = Request::Option { name: "searchpath".into(), parameters: Parameters(vec![folder]) };
+        let _ = writer.request(signpost, &Nowhere);
     }
-    writer.finish().map(drop)
+    let mut counted = Counted { writer: &mut writer, requests: 0 };
+    let _ = SceneReader.read(source, &mut counted, log);
+    let requests = counted.requests;
+    writer.finish().map(|_| requests)
 }
 
 struct Counted<'a> {

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use tomales_diagnostics::{Diagnostic, Log};
+use tomales_diagnostics::Diagnostic;
 use tomales_image::{Format, Merger, WritePolicy};
 
 use crate::console::{Console, Verbosity};
@@ -19,27 +19,24 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { parts, output }: Arguments) -> Status {
-    let (_, log) = Console::new(Verbosity::Normal);
-    let format = Format::of_extension(&output).unwrap_or(Format::Tiff);
-    match merge(&parts, &output, format, &log) {
-        Some(true) => Status::Complete,
-        Some(false) => {
+    Console::attend(Verbosity::Normal, |_, log| {
+        if !merge(&parts, &output, Format::of_extension(&output).unwrap_or(Format::Tiff))? {
             log.report(Diagnostic::warning("the parts cover only a crop of their frame"));
-            Status::Complete
         }
-        None => Status::Failed,
-    }
+        Ok(Status::Complete)
+    })
 }
 
-/// Returns whether the parts fill their frame, or `None` after reporting a failure.
-pub fn merge(parts: &[PathBuf], output: &Path, format: Format, log: &Log) -> Option<bool> {
+/// Returns whether the parts fill their frame.
+pub fn merge(parts: &[PathBuf], output: &Path, format: Format) -> Result<bool, Diagnostic> {
     let mut policy = WritePolicy::default();
     policy.allow(output);
-    let (first, others) = parts.split_first()?;
+    let (first, others) =
+        parts.split_first().ok_or_else(|| Diagnostic::error("there is no part to merge"))?;
     let merged = Merger::open(first, others).and_then(|merger| {
         let (window, [width, height]) = (merger.spec.window, merger.spec.resolution);
         merger.write(output, format, &policy)?;
         Ok([window.width(), window.height()] == [width as usize, height as usize])
     });
-    merged.map_err(|error| log.report(Diagnostic::error(error.to_string()))).ok()
+    merged.map_err(|error| Diagnostic::error(error.to_string()))
 }

@@ -6,15 +6,16 @@ use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fs, process, thread};
+use std::{process, thread};
 
 use tomales_diagnostics::{Diagnostic, Log};
+use tomales_image::replace_file;
 use tomales_render::{
     Accelerator, Cancel, Explanation, Hider, Input, MOST_DEPTH, Outcome, Overrides, PathOptions, Renderer,
     Settings, Switching, Tracing,
 };
 
-use crate::console::{Console, Verbosity};
+use crate::console::{Console, Verbosity, print};
 use crate::view::Audience;
 use crate::{Status, statistics, values, view};
 
@@ -23,7 +24,7 @@ const GRACE: Duration = Duration::from_secs(1);
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A RIB file (text, binary or gzip); `-` reads standard input
+    /// A RIB file (text, binary or gzip), a Mitsuba scene or a model; `-` reads standard input
     #[arg(required = true)]
     pub scene: Option<PathBuf>,
 
@@ -43,7 +44,7 @@ pub struct Arguments {
     #[arg(long, value_name = "N", value_parser = values::samples)]
     samples: Option<[u32; 2]>,
     /// The area of a micropolygon in pixels
-    #[arg(long, value_name = "R", value_parser = values::positive)]
+    #[arg(long, value_name = "R", value_parser = values::shading_rate)]
     shading_rate: Option<f32>,
     /// Draw points as: particle, disk, square, sphere or splat [default: splat for scans]
     #[arg(long, value_name = "TYPE", value_parser = values::point_style)]
@@ -147,19 +148,19 @@ impl Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Status {
-    with_console(&arguments, render)
+    Console::attend(arguments.verbosity(), |console, log| render(&arguments, console, log))
 }
 
 /// `tomales view` takes the options that shape a picture, but writes nothing.
 pub fn view(arguments: Arguments) -> Status {
-    with_console(&arguments, |arguments, _, _| {
+    Console::attend(arguments.verbosity(), |_, _| {
         let files = [&arguments.output, &arguments.stats_json, &arguments.checkpoint];
         if arguments.stats || files.iter().any(|file| file.is_some()) {
             let error = Diagnostic::error("`tomales view` writes no picture, statistics or checkpoint");
             return Err(error.with_note("save from the page, or render with `--view`"));
         }
         let scene = arguments.scene.clone().unwrap_or_default();
-        arguments.viewer.run(&scene, settings(arguments), &cancel_on_interrupt())
+        arguments.viewer.run(&scene, settings(&arguments), &cancel_on_interrupt())
     })
 }
 
@@ -171,23 +172,10 @@ pub fn hide_unless_viewed(argument: clap::Arg) -> clap::Arg {
     argument.hide(is_idle)
 }
 
-fn with_console(
-    arguments: &Arguments,
-    work: fn(&Arguments, &Console, &Log) -> Result<Status, Diagnostic>,
-) -> Status {
-    let (console, log) = Console::new(arguments.verbosity());
+fn render(arguments: &Arguments, console: &Console, log: &Log) -> Result<Status, Diagnostic> {
     if arguments.progress {
         console.print_percents();
     }
-    let status = work(arguments, &console, &log).unwrap_or_else(|error| {
-        log.report(error);
-        Status::Failed
-    });
-    console.summarize(&log);
-    status
-}
-
-fn render(arguments: &Arguments, console: &Console, log: &Log) -> Result<Status, Diagnostic> {
     let input = match &arguments.scene {
         Some(path) if path != Path::new("-") => Input::File(path.clone()),
         _ => Input::StandardInput,
@@ -206,7 +194,7 @@ fn render(arguments: &Arguments, console: &Console, log: &Log) -> Result<Status,
     }
     if let Some(path) = &arguments.stats_json {
         let failed = |cause| Diagnostic::error(format!("cannot write `{}`: {cause}", path.display()));
-        fs::write(path, statistics::json(&report)).map_err(failed)?;
+        replace_file(path, statistics::json(&report).as_bytes()).map_err(failed)?;
     }
     if !matches!(report.outcome, Outcome::NothingRendered) {
         audience.dismiss(&interrupt);
@@ -261,13 +249,6 @@ pub fn settings(arguments: &Arguments) -> Settings {
         writable_folders: arguments.allow_write.clone(),
         ..Settings::default()
     }
-}
-
-/// Standard output may be a closed pipe, which is no reason to stop a render. The text may come from a
-/// scene, which must not steer the terminal.
-pub fn print(text: &str) {
-    let text = text.replace(|letter: char| letter.is_control() && !matches!(letter, '\n' | '\t'), " ");
-    drop(io::stdout().write_all(text.as_bytes()));
 }
 
 pub fn cancel_on_interrupt() -> Cancel {

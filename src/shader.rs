@@ -54,15 +54,16 @@ fn check(files: &[PathBuf], options: &Options) -> Status {
 }
 
 fn info(name: &str, mut folders: Vec<PathBuf>) -> Status {
-    let (_, log) = Console::new(Verbosity::Normal);
     folders.push(PathBuf::new());
-    match Library::new(log.clone()).find(name, &folders) {
-        Ok(shader) => describe(&shader, &mut io::stdout()).map_or(Status::Failed, |()| Status::Complete),
-        Err(diagnostic) => {
-            log.report(diagnostic);
-            Status::Incomplete
-        }
-    }
+    Console::attend(Verbosity::Normal, |_, log| {
+        Ok(match Library::new(log.clone()).find(name, &folders) {
+            Ok(shader) => describe(&shader, &mut io::stdout()).map_or(Status::Failed, |()| Status::Complete),
+            Err(diagnostic) => {
+                log.report(diagnostic);
+                Status::Incomplete
+            }
+        })
+    })
 }
 
 fn describe(shader: &Shader, out: &mut impl Write) -> io::Result<()> {

@@ -44,10 +44,9 @@ fn named<T: Copy + Send + Sync + 'static, const N: usize>(
 }
 
 pub fn run(arguments: Arguments) -> Status {
-    let Err(error) = make(arguments) else { return Status::Complete };
-    let (_, log) = Console::new(Verbosity::Normal);
-    log.report(Diagnostic::error(error.to_string()));
-    Status::Failed
+    Console::attend(Verbosity::Normal, |_, _| {
+        make(arguments).map(|()| Status::Complete).map_err(|error| Diagnostic::error(error.to_string()))
+    })
 }
 
 fn make(arguments: Arguments) -> Result<(), Error> {

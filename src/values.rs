@@ -7,6 +7,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use tomales_render::{Accelerator, Explanation, FilmSpec, Format, Hider, Switching};
+use tomales_scene::{LEAST_SHADING_RATE, PointStyle};
 
 const MAX_THREADS: usize = 1024;
 
@@ -57,11 +58,27 @@ pub fn seconds(text: &str) -> Result<Duration, String> {
     Duration::try_from_secs_f32(positive(text)?).map_err(|cause| cause.to_string())
 }
 
+fn number(text: &str, range: RangeInclusive<f32>) -> Result<f32, String> {
+    let number = text.parse().ok().filter(|number| range.contains(number));
+    number.ok_or_else(|| format!("expected a number from {} to {}", range.start(), range.end()))
+}
+
 pub fn positive(text: &str) -> Result<f32, String> {
-    text.parse()
-        .ok()
-        .filter(|value: &f32| value.is_finite() && *value > 0.0)
-        .ok_or("expected a number above 0".into())
+    let number = text.parse().ok().filter(|number: &f32| number.is_finite() && *number > 0.0);
+    number.ok_or("expected a number above 0".into())
+}
+
+pub fn shading_rate(text: &str) -> Result<f32, String> {
+    number(text, LEAST_SHADING_RATE..=f32::MAX)
+        .map_err(|_| format!("the shading rate limit is {LEAST_SHADING_RATE} or more"))
+}
+
+pub fn share(text: &str) -> Result<f32, String> {
+    number(text, 0.0..=1.0)
+}
+
+pub fn occlusion_threshold(text: &str) -> Result<f32, String> {
+    number(text, 0.5..=1.0)
 }
 
 pub fn threads(text: &str) -> Result<NonZeroUsize, String> {
@@ -89,43 +106,33 @@ pub fn folder(text: &str) -> Result<PathBuf, String> {
     Some(PathBuf::from(text)).filter(|path| path.is_dir()).ok_or("there is no such folder".into())
 }
 
-pub fn share(text: &str) -> Result<f32, String> {
-    text.parse()
-        .ok()
-        .filter(|share| (0.0..=1.0).contains(share))
-        .ok_or("expected a number from 0 to 1".into())
+fn one_of(names: &[&str]) -> String {
+    format!("expected one of {}", names.join(", "))
 }
 
-pub fn hider(text: &str) -> Result<Hider, String> {
-    Hider::named(text).ok_or_else(|| format!("expected one of {}", Hider::NAMES.join(", ")))
+fn named<T: Copy, const N: usize>(text: &str, table: [(&str, T); N]) -> Result<T, String> {
+    let found = table.iter().find(|entry| entry.0 == text).map(|entry| entry.1);
+    found.ok_or_else(|| one_of(&table.map(|entry| entry.0)))
 }
 
-pub fn point_style(text: &str) -> Result<tomales_scene::PointStyle, String> {
-    let styles = tomales_scene::PointStyle::NAMED;
-    let found = styles.iter().find(|style| style.0 == text).map(|style| style.1);
-    found.ok_or_else(|| format!("expected one of {}", styles.map(|style| style.0).join(", ")))
+pub fn point_style(text: &str) -> Result<PointStyle, String> {
+    named(text, PointStyle::NAMED)
 }
 
 pub fn switching(text: &str) -> Result<Switching, String> {
-    let found = Switching::NAMES.into_iter().find(|known| known.0 == text);
-    found
-        .map(|known| known.1)
-        .ok_or_else(|| format!("expected one of {}", Switching::NAMES.map(|known| known.0).join(", ")))
+    named(text, Switching::NAMES)
 }
 
-pub fn occlusion_threshold(text: &str) -> Result<f32, String> {
-    text.parse()
-        .ok()
-        .filter(|share| (0.5..=1.0).contains(share))
-        .ok_or_else(|| "expected a number from 0.5 to 1".into())
+pub fn hider(text: &str) -> Result<Hider, String> {
+    Hider::named(text).ok_or_else(|| one_of(&Hider::NAMES))
 }
 
 pub fn explanation(text: &str) -> Result<Explanation, String> {
-    Explanation::named(text).ok_or_else(|| format!("expected one of {}", Explanation::NAMES.join(", ")))
+    Explanation::named(text).ok_or_else(|| one_of(&Explanation::NAMES))
 }
 
 pub fn accelerator(text: &str) -> Result<Accelerator, String> {
-    Accelerator::named(text).ok_or_else(|| format!("expected one of {}", Accelerator::NAMES.join(", ")))
+    Accelerator::named(text).ok_or_else(|| one_of(&Accelerator::NAMES))
 }
 
 #[cfg(test)]

@@ -13,8 +13,7 @@ use tomales_scene::Scene;
 use tomales_viewer::{Monitor, Server, Studio, Subject};
 
 use crate::Status;
-use crate::console::Console;
-use crate::render::print;
+use crate::console::{Console, print};
 
 /// How long a finished render waits for a browser that it has started, and for a page that is open already.
 const BROWSER_START: Duration = Duration::from_secs(10);

@@ -2,13 +2,14 @@
 //! tell what is still to do.
 
 use std::collections::{BTreeMap, HashMap};
-use std::fs::{self, File};
+use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::UNIX_EPOCH;
 
 use serde_json::{Value, json};
+use tomales_image::replace_file;
 
 use super::task::{Order, Task};
 
@@ -153,10 +154,6 @@ pub fn read(file: &Path) -> Option<Value> {
 
 fn write(file: &Path, mut value: Value) -> io::Result<()> {
     value["version"] = VERSION.into();
-    let folder = file.parent().unwrap_or(file);
-    fs::create_dir_all(folder)?;
-    // Made with `File::create_new`, so that its permissions are those of any new file.
-    let mut pending = tempfile::Builder::new().make_in(folder, |name| File::create_new(name))?;
-    pending.write_all(value.to_string().as_bytes())?;
-    Ok(pending.persist(file).map(drop)?)
+    fs::create_dir_all(file.parent().unwrap_or(file))?;
+    replace_file(file, value.to_string().as_bytes())
 }

@@ -18,7 +18,7 @@ use self::ledger::{Ledger, digest};
 use self::slurm::Queue;
 use self::supervisor::Supervisor;
 use self::task::Split;
-use crate::console::{Console, Verbosity};
+use crate::console::{Console, Verbosity, print};
 use crate::{CommandLine, Status, render};
 
 const MOST_PARTS: i64 = 100_000;
@@ -83,11 +83,8 @@ struct Farm {
 
 /// `words` is the command line, which each task is given again with `program` in front.
 pub fn run(arguments: Arguments, program: PathBuf, words: Vec<OsString>) -> Status {
-    let verbosity = arguments.render.verbosity();
-    let (console, log) = Console::new(verbosity);
-    farm(&arguments, program, words, &console, &log).unwrap_or_else(|error| {
-        log.report(error);
-        Status::Failed
+    Console::attend(arguments.render.verbosity(), |console, log| {
+        farm(&arguments, program, words, console, log)
     })
 }
 
@@ -134,7 +131,7 @@ fn farm(
     let is_quiet = render.verbosity() == Verbosity::Quiet;
     let supervisor = Supervisor { tasks, ledger: &ledger, queue, home, command: words, console, is_quiet };
     if farm.dry_run {
-        render::print(&supervisor.plan());
+        print(&supervisor.plan());
         return Ok(Status::Complete);
     }
     supervisor.run(farm.retries, farm.detach)

@@ -42,7 +42,7 @@ pub fn run(
         }
         Work::Merge(merges) => merges.iter().zip(&order.outputs).all(|((format, parts), output)| {
             parts.iter().for_each(|part| log.note_input(part));
-            merge(parts, output, *format, log).is_some()
+            merge(parts, output, *format).map_err(|error| log.report(error)).is_ok()
         }),
     };
     // The path hider writes what it has when it is stopped, which is not the picture that was asked for.
