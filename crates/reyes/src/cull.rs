@@ -7,7 +7,7 @@
 //! Approximate culling passes over a tile's few deepest samples, as the opacity threshold of a
 //! hierarchical occlusion map does (Zhang et al. 1997).
 
-use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use fearless_simd::{Level, dispatch, f32x8, i32x8, prelude::*};
 use fearless_simd_macros::simd;
 use smallvec::SmallVec;
 use tomales_math::Rect;
@@ -82,6 +82,22 @@ fn farthest_but<'a>(ignored: usize, lines: impl Iterator<Item = &'a [f32]>) -> f
     *depths.select_nth_unstable_by(rank, |a, b| b.total_cmp(a)).1
 }
 
+/// Whether any sample that is both in a tile and in an extent is deeper than that. A small object
+/// covers little of a tile, and in a crowd most tiles have a gap somewhere.
+#[inline(always)]
+fn shows_in<S: Simd>(simd: S, [column, row]: [usize; 2], extent: &Extent, points: &VisiblePoints) -> bool {
+    let (left, top) = (points.cells.left + (column * TILE) as i32, points.cells.top + (row * TILE) as i32);
+    let rows = extent.cells.top.max(top)..extent.cells.bottom.min(points.cells.bottom).min(top + TILE as i32);
+    let mut farthest = f32x8::splat(simd, f32::NEG_INFINITY);
+    for y in rows {
+        let start = (y - points.cells.top) as usize * points.stride + column * TILE;
+        farthest = farthest.max(f32x8::from_slice(simd, &points.depths()[start..start + TILE]));
+    }
+    let xs = i32x8::from_fn(simd, |lane| left + lane as i32);
+    (farthest.simd_gt(extent.nearest) & xs.simd_ge(extent.cells.left) & xs.simd_lt(extent.cells.right))
+        .any_true()
+}
+
 #[simd]
 fn hides<S: Simd>(simd: S, pyramid: &mut DepthPyramid, extent: &Extent, points: &VisiblePoints) -> bool {
     let [columns, rows] = tiles_over(&extent.cells, points);
@@ -105,7 +121,7 @@ fn hides<S: Simd>(simd: S, pyramid: &mut DepthPyramid, extent: &Extent, points: 
                 *tile = Tile { farthest, touched: false };
                 fell = true;
             }
-            if tile.farthest > extent.nearest {
+            if tile.farthest > extent.nearest && shows_in(simd, [column, row], extent, points) {
                 return false;
             }
         }
