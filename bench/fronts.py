@@ -1,6 +1,6 @@
 """The same work through the command, Python and C, as whole processes on all cores."""
 
-import importlib.util
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -13,23 +13,20 @@ PROGRAMS = Path(__file__).resolve().parent / "programs"
 SCENES = ("thumbnail", "patches", "hair", "whitted", "molecule")
 
 
-def build_c(root: Path, program: Path) -> None:
-    subprocess.run(
-        ["cargo", "rustc", "--release", "-p", "tomales-c", "--crate-type", "cdylib"], cwd=root, check=True
-    )
-    library = root / "target/release"
-    links = [f"-L{library}", "-ltomales_c", f"-Wl,-rpath,{library}"]
-    subprocess.run(
-        ["cc", "-O2", f"-I{root}/crates/c/include", PROGRAMS / "render.c", "-o", program, *links], check=True
-    )
+def install(folder: Path, root: Path) -> tuple[list[str], list[str]]:
+    """Puts the two programs and their libraries in a folder, and gives the commands that run them."""
+    built = root / "target/release"
+    shutil.copytree(root / "crates/python/tomales", folder / "tomales")
+    shutil.copy(built / "libtomales_python.so", folder / "tomales/_native.abi3.so")
+    shutil.copy(PROGRAMS / "render.py", folder)
+    links = [f"-L{built}/examples", "-lri", f"-Wl,-rpath,{built}/examples"]
+    source = [f"-I{root}/crates/c/include", str(PROGRAMS / "render.c")]
+    subprocess.run(["cc", "-O2", *source, "-o", folder / "render", *links], check=True)
+    return [str(folder / "render")], [sys.executable, "render.py"]
 
 
 def table(seed: int, tomales: str, folder: Path, root: Path) -> Lines:
-    if importlib.util.find_spec("tomales") is None:
-        yield "To time Python and C, first run `pip install .`"
-        return
-    python, c = [sys.executable, str(PROGRAMS / "render.py")], [str(folder / "render")]
-    build_c(root, folder / "render")
+    c, python = install(folder, root)
     subprocess.run([*python, "--rib"], cwd=folder, check=True)
     jobs = {}
     for scene in SCENES:

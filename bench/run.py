@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Prints the tables of docs/performance.md. Needs GNU time, and the packages in requirements.txt."""
+"""Prints the tables of docs/performance.md. Needs Linux, GNU time, a C compiler and the packages in requirements.txt."""
 
 import argparse
 import os
@@ -20,9 +20,10 @@ TABLES = ("growth", "stages", "fronts")
 
 
 def build() -> str:
-    if "TOMALES" in os.environ:
-        return os.path.abspath(os.environ["TOMALES"])
-    subprocess.run(["cargo", "build", "--release", "--bin", "tomales"], cwd=ROOT, check=True)
+    """Builds the command, the C library and the Python module, and gives the first."""
+    targets = ["--workspace", "--bins", "--lib", "--example", "ri", "--features", "tomales-python/extension"]
+    environment = os.environ | {"PYO3_BUILD_EXTENSION_MODULE": "1"}
+    subprocess.run(["cargo", "build", "--release", *targets], cwd=ROOT, env=environment, check=True)
     return str(ROOT / "target/release/tomales")
 
 

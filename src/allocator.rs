@@ -25,6 +25,20 @@ const HUGE_PAGE: usize = 2 << 20;
 
 pub struct Allocator;
 
+impl Allocator {
+    /// Has glibc move the ends of its heaps in steps of megabytes. By default each page that a thread's
+    /// heap gains costs a system call, which was a tenth of the time of a small frame.
+    pub fn prepare() {
+        #[cfg(target_env = "gnu")]
+        for (setting, bytes) in
+            [(libc::M_TOP_PAD, 4 << 20), (libc::M_TRIM_THRESHOLD, 4 << 20), (libc::M_MMAP_THRESHOLD, 1 << 20)]
+        {
+            // SAFETY: these settings change only when memory is taken from the system and given back.
+            unsafe { libc::mallopt(setting, bytes) };
+        }
+    }
+}
+
 /// The first words of a free block.
 struct Free {
     next: *mut Free,

@@ -40,7 +40,7 @@ const STANDARD: [(&str, &[&str]); 8] = [
             "bias1",
         ],
     ),
-    ("color", &["lightcolor", "specularcolor", "background"]),
+    ("color", &["lightcolor", "specularcolor", "background", "othreshold"]),
     ("point", &["from", "to"]),
     ("int", &["jitter", "texturememory", "endofframe", "eyesplits", "gridsize", "maxdepth"]),
     ("int[2]", &["bucketsize", "origin"]),
