@@ -10,9 +10,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DMat4, Vec3};
 use tomales_accel::Build;
+use tomales_diagnostics::Diagnostic;
 use tomales_geometry::Shape;
 use tomales_geometry::dice::{Dicer, Piece, Refined, Ruler};
-use tomales_hider::{Displacer, Frame, Motion, Probed, Subject, bound_object};
+use tomales_hider::{Displacer, Frame, Motion, Probed, Subject, bound_object, label};
 use tomales_math::Bounds;
 use tomales_scene::Object;
 
@@ -32,6 +33,12 @@ const COARSER: f32 = 4.0;
 /// A node is refined until it has this many triangles, or this many pieces that wait.
 const NODE_TRIANGLES: usize = 4096;
 const NODE_PIECES: usize = 48;
+/// A surface that is held whole has at most this many triangles, and some for each face, at one of these levels.
+const WHOLE_TRIANGLES: usize = 1 << 20;
+const WHOLE_TRIANGLES_A_FACE: usize = 1024;
+const WHOLE_LEVELS: u8 = 16;
+/// What a piece that waits is expected to give.
+const TRIANGLES_A_PIECE: usize = 512;
 
 pub struct Tessellation {
     space: Space,
@@ -130,11 +137,11 @@ impl Tessellation {
 }
 
 fn subject_at(level: u8, probed: Option<Arc<Probed>>, object: &Object, frame: &Frame) -> Subject {
+    let coarsening = COARSER.powi(2 * i32::from(level));
     if probed.is_none() {
-        return smooth(object, Motion::of(object).to_camera, Ruler::new(frame.frustum, 1.0), frame);
+        return smooth(object, Motion::of(object).to_camera, Ruler::new(frame.frustum, coarsening), frame);
     }
-    let shading_rate = object.attributes.shading_rate * COARSER.powi(2 * i32::from(level));
-    Subject::at_rate(object, frame, shading_rate).with_displacement(probed)
+    Subject::at_rate(object, frame, object.attributes.shading_rate * coarsening).with_displacement(probed)
 }
 
 fn smooth(object: &Object, placement: DMat4, ruler: Ruler, frame: &Frame) -> Subject {
@@ -222,12 +229,31 @@ pub fn is_flat(object: &Object) -> bool {
     !object.material.needs().moves_points && object.content.shapes().first().is_some_and(is_flat)
 }
 
+/// All of an object at the finest level that is not too large to hold.
+fn whole_weave(object: &Object, frame: &Frame) -> Weave {
+    let mut tools = Tools::default();
+    let probed = bound_object(object, frame, &mut tools.workspace).1;
+    for level in 0..WHOLE_LEVELS {
+        let subject = subject_at(level, probed.clone(), object, frame);
+        let most = WHOLE_TRIANGLES + WHOLE_TRIANGLES_A_FACE * subject.dicer.element_count();
+        let mut pieces = VecDeque::from([subject.dicer.whole()]);
+        let (weave, _) = refine(&subject, &mut pieces, frame, &mut tools, |weave, _, waiting| {
+            weave.indices.len() + TRIANGLES_A_PIECE * waiting < most
+        });
+        if pieces.is_empty() {
+            return weave;
+        }
+    }
+    let name = label(&object.attributes);
+    frame.log.report(Diagnostic::error(format!("{name} cannot be cut into triangles, so it is no light")));
+    Weave::default()
+}
+
 /// An object's surface in camera space, for sampling it as a light. Of corners `a`, `b` and `c`,
 /// `(b - a) ^ (c - a)` points to the front, or on polygons with an `N` to its side.
 /// Trim curves and solids are not applied.
 pub fn triangles(object: &Object, frame: &Frame) -> Vec<[Vec3; 3]> {
     let Some(shape) = object.content.shapes().first() else { return Vec::new() };
-    let mut tools = Tools::default();
     let (positions, indices) = if is_flat(object) {
         let mut soup = Soup::default();
         soup.add(shape, &object.placement.to_camera);
@@ -243,9 +269,7 @@ pub fn triangles(object: &Object, frame: &Frame) -> Vec<[Vec3; 3]> {
         }
         (soup.positions, soup.indices)
     } else {
-        let subject = subject_at(0, bound_object(object, frame, &mut tools.workspace).1, object, frame);
-        let (weave, _) =
-            refine(&subject, &mut [subject.dicer.whole()].into(), frame, &mut tools, |_, _, _| true);
+        let weave = whole_weave(object, frame);
         (weave.positions.into_iter().next().unwrap_or_default(), weave.indices)
     };
     let order = if object.reversed { [0, 2, 1] } else { [0, 1, 2] };

@@ -143,3 +143,12 @@ fn nothing_that_has_an_area_vanishes_in_silence() {
         assert!(!all_boundary.has_errors && all_boundary.messages.contains("no face of a subdivision mesh"));
     }
 }
+
+#[test]
+fn a_curved_light_is_cut_more_coarsely_under_a_long_lens() {
+    let workshop = Workshop::default();
+    let scene = r#"Option "limits" "splits" 8192 Projection "perspective" "fov" 0.001 Translate 0 0 3 WorldBegin
+        Light "area" "lamp" Patch "bilinear" "P" [-1 -1 0  1 -1 0  -1 1 0  1 1 1] WorldEnd"#;
+    let settings = workshop.settings([8, 8], Some(Hider::Path));
+    Rendered::from(workshop.render(&Input::Bytes(scene.into()), settings)).assert_covers(64.0);
+}
