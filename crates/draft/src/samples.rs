@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use glam::{Affine3A, Vec3A};
-use tomales_shading::{Batch, stride};
+use tomales_shading::stride;
 
 use crate::lens::Lens;
 use crate::model::{Elements, Level, PACK};

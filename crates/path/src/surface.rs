@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3, Vec3A, Vec4};
 use tomales_scene::Object;
-use tomales_shading::{Batch, Material, RayInfo, Uses};
+use tomales_shading::{Material, RayInfo, Uses};
 use tomales_trace::{Arrival, Caster, Contact, Hit, Incoming, Query};
 
 use crate::paint::{Feed, Spot};
