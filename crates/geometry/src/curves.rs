@@ -47,9 +47,8 @@ enum Lengths {
 /// One piece of a curve. Each pair of values is for its start and its end.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Segment {
-    /// Cubic Bézier points, evenly spaced if the segment is linear.
+    /// Cubic Bézier points, evenly spaced if the curve is linear.
     pub control: [Vec3; 4],
-    pub linear: bool,
     pub widths: [f32; 2],
     pub uniform: u32,
     pub varying: [u32; 2],
@@ -189,7 +188,6 @@ impl Curves {
         };
         Segment {
             control: self.bezier_points(vertices),
-            linear,
             widths,
             uniform: curve,
             varying,

@@ -60,13 +60,9 @@ pub struct Points {
 }
 
 impl Shape {
-    pub fn points(variables: Vec<Variable>) -> Result<Self, ShapeError> {
-        Self::points_with(variables, PointOptions::default())
-    }
-
     /// With the variable "scan", the points sample a surface, whose widths and normals are found if
     /// they are not given.
-    pub fn points_with(mut variables: Vec<Variable>, options: PointOptions) -> Result<Self, ShapeError> {
+    pub fn points(mut variables: Vec<Variable>, options: PointOptions) -> Result<Self, ShapeError> {
         let positions = Positions::take(&mut variables, None)?.into_points()?;
         let counts = Counts::new(1, positions.len(), positions.len());
         let is_scan = take(&mut variables, "scan").is_some_and(|scan| scan.floats.first() != Some(&0.0));

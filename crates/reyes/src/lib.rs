@@ -6,7 +6,7 @@
 //!   +---------------------+
 //! ```
 //!
-//! [`bucket`] runs that pipeline for one bucket of samples. All buckets share the [`split`] tree,
+//! `bucket` runs that pipeline for one bucket of samples. All buckets share the `split` tree,
 //! so nothing is diced or shaded twice while memory lasts.
 
 mod bound;

@@ -4,6 +4,7 @@ mod archives;
 mod camera;
 mod damage;
 mod displays;
+mod glb;
 mod mitsuba;
 mod models;
 mod motion;

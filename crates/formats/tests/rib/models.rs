@@ -91,19 +91,7 @@ fn glb() -> Vec<u8> {
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}], "bufferViews": [{"buffer": 0, "byteLength": 36}],
         "accessors": [{"bufferView": 0, "componentType": 5126, "count": 3, "type": "VEC3"}]}"#;
     let numbers: Vec<u8> = SQUARE[..3].as_flattened().iter().flat_map(|value| value.to_le_bytes()).collect();
-    let word = |value: usize| (value as u32).to_le_bytes();
-    [
-        b"glTF",
-        &word(2)[..],
-        &word(0),
-        &word(json.len()),
-        b"JSON",
-        json.as_bytes(),
-        &word(36),
-        b"BIN\0",
-        &numbers,
-    ]
-    .concat()
+    crate::glb::container(json, &numbers)
 }
 
 /// Two points that are a millimetre apart, millions of metres from the origin.

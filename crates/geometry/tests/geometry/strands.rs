@@ -33,7 +33,7 @@ fn segments_of_unequal_curves_join_within_each_curve() {
 fn periodic_curves_wrap() {
     let variables = [points(&scatter(18)), vec![widths("width", Class::Vertex, 6)]].concat();
     let last = segments(&Shape::curves(Spline::Linear, &[3, 3], true, variables).unwrap())[5];
-    assert_eq!((last.varying, last.widths, last.next, last.linear), ([5, 3], [6.0, 4.0], Some(3), true));
+    assert_eq!((last.varying, last.widths, last.next), ([5, 3], [6.0, 4.0], Some(3)));
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn points_take_their_widths_out_of_the_variables() {
         (vec![widths("width", Class::Varying, 3)], 3.0),
     ];
     for (given, expected) in cases {
-        let shape = Shape::points([points(&scatter(9)), given].concat()).unwrap();
+        let shape = Shape::points([points(&scatter(9)), given].concat(), Default::default()).unwrap();
         assert!(shape.variables.is_empty());
         assert!(matches!(shape.form, Form::Points(points) if points.width(2) == expected));
     }
@@ -81,7 +81,7 @@ fn appended_curves_equal_one_request_for_them_all() {
 fn appended_points_keep_their_widths_and_what_is_uniform_must_agree() {
     let cloud = |width: Variable, shade: f32| {
         let shade = Variable::new("k", Class::Uniform, Type::Float, vec![shade]);
-        Shape::points([points(&scatter(6)), vec![width, shade]].concat()).unwrap()
+        Shape::points([points(&scatter(6)), vec![width, shade]].concat(), Default::default()).unwrap()
     };
     let constant = || widths("constantwidth", Class::Constant, 1);
     let mut joined = cloud(constant(), 5.0);

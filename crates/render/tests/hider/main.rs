@@ -3,6 +3,8 @@
 mod blur;
 mod displacement;
 mod furnaces;
+#[path = "../../../formats/tests/rib/glb.rs"]
+mod glb;
 mod layers;
 mod levels;
 mod library;

@@ -62,21 +62,9 @@ fn a_picture_inside_a_glb_comes_out_as_it_went_in() {
         "meshes": [{{"primitives": [{{"attributes": {{"POSITION": 0, "TEXCOORD_0": 1}}, "mode": 5, "material": 0}}]}}]}}"#,
         picture.len()
     );
-    let (word, buffer) =
-        (|value: usize| (value as u32).to_le_bytes(), [corners.as_flattened(), &picture].concat());
-    let glb = [
-        b"glTF",
-        &word(2)[..],
-        &word(0),
-        &word(json.len()),
-        b"JSON",
-        json.as_bytes(),
-        &word(buffer.len()),
-        b"BIN\0",
-        &buffer,
-    ];
+    let glb = crate::glb::container(&json, &[corners.as_flattened(), &picture].concat());
     for hider in ["reyes", "raytrace", "path"] {
-        let picture = render(&[("a.glb", &glb.concat())], hider, [40, 40]);
+        let picture = render(&[("a.glb", &glb)], hider, [40, 40]);
         assert_eq!(
             [picture.get_pixel(12, 10).0, picture.get_pixel(27, 29).0],
             [[255, 0, 0, 255], [0, 0, 128, 255]],

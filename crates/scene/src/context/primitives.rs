@@ -182,7 +182,7 @@ impl Context<'_> {
             }
             Geometry { name, .. } if name == "teapot" => Ok(Shape::teapot()),
             Geometry { name, .. } => return Err(unknown("geometry", &name, ["teapot"])),
-            Points { parameters } => Shape::points_with(variables(parameters), point_options),
+            Points { parameters } => Shape::points(variables(parameters), point_options),
             Curves { kind, vertex_counts, wrap, parameters } => Shape::curves(
                 spline(&kind, v_basis)?,
                 &vertex_counts,
