@@ -128,7 +128,7 @@ impl<'s> Skin<'s> {
             }
         }
         if bxdf.nonlinear {
-            finish.values.raise_flag();
+            finish.values.make_nonlinear();
         }
         let is_smooth = alphas.iter().all(|alpha| alpha.is_some_and(|alpha| alpha.max_element() <= 0.0));
         let (microfacets, is_anisotropic) = match bxdf.scattering {

@@ -34,16 +34,20 @@ impl Lighting {
     /// Adds the light shaders that are on for all `objects`. A procedural counts as one object.
     pub(crate) fn new(lights: Vec<Light>, objects: &[Object], meter: Arc<Instance>) -> Self {
         let lists = light_lists(objects.iter());
-        let mut counts: HashMap<Shared<Instance>, usize> = HashMap::new();
+        let mut counts: HashMap<*const Instance, usize> = HashMap::new();
         for shader in lists.iter().copied().flatten() {
-            *counts.entry(Shared(shader.clone())).or_default() += 1;
+            *counts.entry(Arc::as_ptr(shader)).or_default() += 1;
         }
-        counts.retain(|shader, count| *count == lists.len() && !has_primitives(&shader.0));
         let first = lists.first().copied().unwrap_or_default();
-        let common = first.iter().filter(|&shader| counts.contains_key(&Shared(shader.clone())));
+        let common = first
+            .iter()
+            .filter(|shader| counts[&Arc::as_ptr(shader)] == lists.len() && !has_primitives(shader));
         Self {
-            everywhere: lights.into_iter().chain(common.map(|shader| equal(shader, &meter))).collect(),
-            common: counts.into_keys().collect(),
+            everywhere: lights
+                .into_iter()
+                .chain(common.clone().map(|shader| equal(shader, &meter)))
+                .collect(),
+            common: common.cloned().map(Shared).collect(),
             meter: Some(meter),
             has_spare_sky: false,
         }

@@ -224,5 +224,11 @@ impl Default for Integrator {
     }
 }
 
+/// What a conductor reflects of light that falls straight on it.
+#[inline]
+pub fn facing_reflectance(eta: Vec3, k: Vec3) -> Vec3 {
+    ((eta - 1.0) * (eta - 1.0) + k * k) / ((eta + 1.0) * (eta + 1.0) + k * k)
+}
+
 /// The weights of red, green and blue in luminance, as Rec. 709 has them.
 pub const LUMINANCE: Vec3 = Vec3::new(0.212_671, 0.715_16, 0.072_169);

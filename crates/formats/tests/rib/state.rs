@@ -145,9 +145,10 @@ fn every_primitive_makes_an_object() {
         |PointsGeneralPolygons [1] [4] [0 1 2 3] @ "facevarying float[2] st" [0 0 1 0 1 1 0 1]|Patch "bilinear" @
         |PatchMesh "bilinear" 2 "periodic" 2 "nonperiodic" @|Points @ "constantwidth" 1|Geometry "teapot"
         |TrimCurve [1] [2] [0 0 1 2 3 3] [0] [3] [4] [0 1 1 0] [0 0 1 0] [1 1 1 1] NuPatch 2 2 [0 0 1 1] 0 1 2 2 [0 0 1 1] 0 1 @
-        |Curves "cubic" [4] "nonperiodic" @|SubdivisionMesh "catmull-clark" [4] [0 1 2 3] @
+        |Curves "cubic" [4] "nonperiodic" @
+        |SubdivisionMesh "catmull-clark" [4] [0 1 2 3] ["interpolateboundary"] [0 0] [] [] @
         |SubdivisionMesh "loop" [3] [0 1 2] ["interpolateboundary" "corner"] [0 0 1 1] [2] [9] @
-        |HierarchicalSubdivisionMesh "catmull-clark" [4] [0 1 2 3] ["creasemethod" "crease"] [0 0 1 2 1 0] [0 1] [9] ["chaikin"] @
+        |HierarchicalSubdivisionMesh "catmull-clark" [4] [0 1 2 3] ["interpolateboundary" "creasemethod" "crease"] [0 0 0 0 0 1 2 1 0] [0 1] [9] ["chaikin"] @
         |Blobby 1 [1001 0] [1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1] [""]"#;
     for primitive in primitives.split('|') {
         let object = world(&primitive.replace('@', square)).remove(0);

@@ -115,7 +115,7 @@ impl Blobby {
     /// A closed mesh, with normals and blended variables, for each of some keys of one topology. The first
     /// is exact, and the rest follow its leaves, so blobs do not merge or part during the motion. Each stays
     /// within its key's bound. `detail` is the area of the bound in pixels.
-    pub fn polygonise_keys(keys: &[Self], detail: f32) -> Vec<Shape> {
+    pub fn polygonise(keys: &[Self], detail: f32) -> Vec<Shape> {
         keys.first().map_or_else(Vec::new, |first| contour::contour(keys, first.cell_size(detail)))
     }
 

@@ -15,7 +15,7 @@ fn balls(apart: f32) -> Vec<f32> {
 }
 
 fn closed_mesh(blobby: &Blobby) -> (Shape, Vec<Vec3>) {
-    let shape = Blobby::polygonise_keys(std::slice::from_ref(&blobby), 4000.0).remove(0);
+    let shape = Blobby::polygonise(std::slice::from_ref(blobby), 4000.0).remove(0);
     assert_eq!(open_edges(&faces(&shape), 1), 0);
     let Form::Mesh(mesh) = &shape.form else { panic!("not a mesh") };
     let positions: Vec<Vec3> = mesh.positions.iter().copied().map(Vec3::from).collect();
@@ -92,7 +92,7 @@ fn vertices_follow_their_own_leaves_to_the_next_key() {
     let key = |apart| Blobby::new(2, &[1001, 0, 1001, 16, 0, 2, 0, 1], &balls(apart), &[], vec![]).unwrap();
     let keys = [key(4.0), key(7.0)];
     assert!(keys[0].same_topology(&keys[1]));
-    let shapes = Blobby::polygonise_keys(&keys, 1000.0);
+    let shapes = Blobby::polygonise(&keys, 1000.0);
     assert!(shapes[0].same_topology(&shapes[1]));
     for (before, after) in faces(&shapes[0]).iter().zip(faces(&shapes[1])) {
         let start = before.point(0.0, 0.0);

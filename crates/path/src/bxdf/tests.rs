@@ -43,7 +43,7 @@ impl Case {
 
     fn inside(mut self) -> Self {
         self.values.set(Slot::Ior, Vec3::splat(self.values.float(Slot::Ior).recip()));
-        self.values.raise_flag();
+        self.values.make_nonlinear();
         self
     }
 
@@ -113,7 +113,7 @@ fn cases() -> Vec<(Case, f32)> {
     use Scattering::*;
     let principled = |inputs: &[_]| Case::new(Principled, Some(Distribution::Ggx), inputs);
     let mut nonlinear = Case::new(Plastic, None, &[]);
-    nonlinear.values.raise_flag();
+    nonlinear.values.make_nonlinear();
     let mut cases = vec![
         (Case::new(Diffuse, None, &[]), 0.999),
         (Case::new(Conductor, None, &[]), 0.999),

@@ -2,7 +2,7 @@
 
 use fearless_simd::prelude::*;
 use glam::Vec3;
-use tomales_scene::physical::{LUMINANCE, Scattering, Slot};
+use tomales_scene::physical::{LUMINANCE, Scattering, Slot, facing_reflectance};
 
 use crate::lanes::{Floats, LANES, Mask, Triples};
 
@@ -61,8 +61,8 @@ impl Values {
         Vec3::from_slice(&self.0[place(slot)..])
     }
 
-    /// That a plastic is nonlinear.
-    pub fn raise_flag(&mut self) {
+    /// Of a plastic.
+    pub fn make_nonlinear(&mut self) {
         self.0[FLAG] = 1.0;
     }
 
@@ -89,8 +89,7 @@ impl Values {
         match scattering {
             Scattering::Diffuse => self.color(Slot::Color),
             Scattering::Conductor => {
-                let (eta, k) = (self.color(Slot::Eta), self.color(Slot::K));
-                let facing = ((eta - 1.0) * (eta - 1.0) + k * k) / ((eta + 1.0) * (eta + 1.0) + k * k);
+                let facing = facing_reflectance(self.color(Slot::Eta), self.color(Slot::K));
                 self.color(Slot::Specular) * facing.max(Vec3::splat(0.04))
             }
             Scattering::Dielectric | Scattering::ThinDielectric => {

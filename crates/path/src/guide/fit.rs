@@ -25,7 +25,7 @@ pub struct Ray {
 /// The ball that the rays start in.
 #[derive(Clone, Copy)]
 pub struct Region {
-    pub center: Vec3,
+    pub centre: Vec3,
     pub radius: f32,
 }
 
@@ -39,7 +39,7 @@ impl Region {
         let ((u, v), distance) = (ray.direction.any_orthonormal_pair(), self.distance(ray.nearness));
         Window {
             weight,
-            center: self.center + ray.direction * distance,
+            centre: self.centre + ray.direction * distance,
             axes: [u, v].map(|axis| axis * width * distance),
         }
     }
@@ -115,7 +115,7 @@ fn refit(
     region: Region,
 ) -> Option<Window> {
     let mean = Vec2::new(u, v) / one;
-    let offset = old.center + old.axes[0] * mean.x + old.axes[1] * mean.y - region.center;
+    let offset = old.centre + old.axes[0] * mean.x + old.axes[1] * mean.y - region.centre;
     let direction = offset.try_normalize()?;
     // The old axes as angles about the new direction, and the covariance in those terms.
     let (x, y) = direction.any_orthonormal_pair();
@@ -131,10 +131,10 @@ fn refit(
         let doubt = (LONE_WIDTH / count).powi(2) + (variance + 0.02 * middle) * 2.0 / count;
         (x * axis.x + y * axis.y) * (variance + doubt).max(0.0).sqrt().clamp(WIDTHS[0], WIDTHS[1]) * distance
     });
-    let center = region.center + direction * distance;
-    (center.is_finite() && axes[0].cross(axes[1]).length().is_normal()).then_some(Window {
+    let centre = region.centre + direction * distance;
+    (centre.is_finite() && axes[0].cross(axes[1]).length().is_normal()).then_some(Window {
         weight: 0.0,
-        center,
+        centre,
         axes,
     })
 }

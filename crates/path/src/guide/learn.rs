@@ -180,14 +180,14 @@ impl Tally {
 impl Pupil {
     fn grow(mut self, lessons: &[&Lesson]) -> Growth {
         self.tally.locate(lessons);
-        let [center, variance] = self.tally.spread();
+        let [centre, variance] = self.tally.spread();
         let radius = variance.element_sum().sqrt();
-        let is_roomy = radius > 1e-5 * center.length();
+        let is_roomy = radius > 1e-5 * centre.length();
         if is_roomy && self.tally.placed > SPLIT_AFTER[0] && self.tally.lit > SPLIT_AFTER[1] {
             let axis = variance.max_position();
             let old = &self;
             let half = |is_above: bool| {
-                let holds = |position: Vec3| (position[axis] >= center[axis]) == is_above;
+                let holds = |position: Vec3| (position[axis] >= centre[axis]) == is_above;
                 let mut tally =
                     Tally { place: Default::default(), placed: 0.0, lit: 0.0, ..old.tally.clone() };
                 tally.fade(0.3);
@@ -197,10 +197,10 @@ impl Pupil {
                 Self { tally, rays, mixture: old.mixture.clone() }.grow(&lessons)
             };
             let halves = rayon::join(|| half(false), || half(true));
-            return Growth::Fork { axis, plane: center[axis], halves: Box::new(halves.into()) };
+            return Growth::Fork { axis, plane: centre[axis], halves: Box::new(halves.into()) };
         }
         if !lessons.is_empty() {
-            dispatch!(Level::new(), simd => self.study(simd, lessons, is_roomy.then_some(Region { center, radius })));
+            dispatch!(Level::new(), simd => self.study(simd, lessons, is_roomy.then_some(Region { centre, radius })));
         }
         Growth::Leaf(Box::new(self))
     }

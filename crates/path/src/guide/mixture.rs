@@ -15,7 +15,7 @@ pub const LOBES: usize = 8;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Window {
     pub weight: f32,
-    pub center: Vec3,
+    pub centre: Vec3,
     /// The steps for a unit of u and of v.
     pub axes: [Vec3; 2],
 }
@@ -52,11 +52,11 @@ impl Mixture {
     /// The weights must sum to 1.
     pub fn new(windows: [Window; LOBES]) -> Self {
         let (mut mixture, mut sum) = (Self { windows, ..Self::default() }, 0.0);
-        for (lobe, Window { weight, center, axes: [u, v] }) in windows.into_iter().enumerate() {
+        for (lobe, Window { weight, centre, axes: [u, v] }) in windows.into_iter().enumerate() {
             let area = u.cross(v).length();
             let rows = Mat3::from_cols(u, v, u.cross(v) / area).inverse().transpose().to_cols_array_2d();
             for axis in 0..3 {
-                mixture.centers[axis][lobe] = center[axis];
+                mixture.centers[axis][lobe] = centre[axis];
                 (0..3).for_each(|row| mixture.rows[row][axis][lobe] = rows[row][axis]);
             }
             sum += weight;
@@ -108,5 +108,5 @@ impl Mixture {
 }
 
 impl Window {
-    pub const NONE: Self = Self { weight: 0.0, center: Vec3::ZERO, axes: [Vec3::ZERO; 2] };
+    pub const NONE: Self = Self { weight: 0.0, centre: Vec3::ZERO, axes: [Vec3::ZERO; 2] };
 }

@@ -22,7 +22,7 @@ pub struct Triangle {
 /// It emits outward.
 #[derive(Clone, Copy, Default)]
 pub struct Sphere {
-    pub center: Vec3,
+    pub centre: Vec3,
     pub radius: f32,
 }
 
@@ -106,7 +106,7 @@ pub struct SeenSpheres<S: Simd> {
 impl<S: Simd> SeenSpheres<S> {
     #[inline(always)]
     pub fn new(simd: S, spheres: &[&Sphere; LANES], point: Triples<S>) -> Self {
-        let offset = Triples::gather(simd, spheres, |sphere| sphere.center) - point;
+        let offset = Triples::gather(simd, spheres, |sphere| sphere.centre) - point;
         let (distance, radius) = (offset.length().max(1e-15), gather(simd, spheres, |sphere| sphere.radius));
         let sine = radius / distance;
         Self { axis: offset / distance, distance, radius, drop: sine * sine / (1.0 + cofunction(sine)) }

@@ -50,11 +50,11 @@ impl Emitter {
 
         if let (Some(radiance), Some(sphere), Some(first)) = (
             even,
-            tomales_trace::whole_sphere(object).map(|(center, radius)| Sphere { center, radius }),
+            tomales_trace::whole_sphere(object).map(|(centre, radius)| Sphere { centre, radius }),
             corners.first(),
-        ) && (is_plain && !emission.two_sided && normal(first).dot(first[0] - sphere.center) > 0.0)
+        ) && (is_plain && !emission.two_sided && normal(first).dot(first[0] - sphere.centre) > 0.0)
         {
-            let bounds = Bounds::of([sphere.center]).padded(sphere.radius);
+            let bounds = Bounds::of([sphere.centre]).padded(sphere.radius);
             let outline = Outline {
                 bounds,
                 intensity: brightness * PI * sphere.radius.powi(2),

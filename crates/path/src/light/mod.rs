@@ -189,7 +189,7 @@ impl Lights {
     #[inline(always)]
     fn shapes(&self, sources: &[u32; LANES]) -> ([&Triangle; LANES], [&Sphere; LANES], [u64; 2]) {
         const NO_TRIANGLE: Triangle = Triangle { corners: Vec3::AXES, two_sided: false };
-        const NO_SPHERE: Sphere = Sphere { center: Vec3::ZERO, radius: 1.0 };
+        const NO_SPHERE: Sphere = Sphere { centre: Vec3::ZERO, radius: 1.0 };
         let (mut triangles, mut spheres, mut lanes) = ([&NO_TRIANGLE; LANES], [&NO_SPHERE; LANES], [0; 2]);
         for (lane, &source) in sources.iter().enumerate() {
             match &self.sources[source as usize] {

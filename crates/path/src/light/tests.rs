@@ -44,8 +44,8 @@ impl Seen {
                     };
                     cross_triangle(&ray, triangle.corners.map(Into::into)).is_some()
                 }
-                Source::Sphere(Sphere { center, radius }, _) => {
-                    center.distance(direction * center.dot(direction).max(0.0)) < *radius
+                Source::Sphere(Sphere { centre, radius }, _) => {
+                    centre.distance(direction * centre.dot(direction).max(0.0)) < *radius
                 }
                 _ => false,
             });
@@ -76,10 +76,10 @@ fn triangle(corners: [[f32; 3]; 3], two_sided: bool) -> (Source, Outline) {
     (Source::Triangle(Triangle { corners, two_sided }, Some(Vec3::ONE)), outline)
 }
 
-fn sphere(center: Vec3, radius: f32) -> (Source, Outline) {
+fn sphere(centre: Vec3, radius: f32) -> (Source, Outline) {
     let outline =
-        Outline { bounds: Bounds::of([center]).padded(radius), intensity: 2.0, axis: Vec3::Z, spread: 3.2 };
-    (Source::Sphere(Sphere { center, radius }, Vec3::ONE), outline)
+        Outline { bounds: Bounds::of([centre]).padded(radius), intensity: 2.0, axis: Vec3::Z, spread: 3.2 };
+    (Source::Sphere(Sphere { centre, radius }, Vec3::ONE), outline)
 }
 
 #[test]

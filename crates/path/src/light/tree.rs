@@ -27,7 +27,7 @@ pub struct Outline {
 
 #[derive(Clone, Copy, Default)]
 struct Cluster {
-    center: Vec3,
+    centre: Vec3,
     radius: f32,
     axis: Vec3,
     cosine: f32,
@@ -61,7 +61,7 @@ impl Cluster {
         let spread =
             outlines().map(|outline| outline.axis.angle_between(axis) + outline.spread).fold(0.0, f32::max);
         Self {
-            center: bounds.min.midpoint(bounds.max),
+            centre: bounds.min.midpoint(bounds.max),
             radius: 0.5 * bounds.min.distance(bounds.max),
             axis,
             cosine: spread.min(std::f32::consts::PI).cos(),
@@ -72,16 +72,16 @@ impl Cluster {
 
 /// Orders `members` and returns where to part them, so as to make intensity times area least.
 fn part(members: &mut [Member], depth: usize) -> usize {
-    let center = |member: &Member| member.1.bounds.min.midpoint(member.1.bounds.max);
-    let extent = Bounds::of(members.iter().map(center));
+    let centre = |member: &Member| member.1.bounds.min.midpoint(member.1.bounds.max);
+    let extent = Bounds::of(members.iter().map(centre));
     let axis = (extent.max - extent.min).max_position();
-    members.sort_by(|a, b| center(a)[axis].total_cmp(&center(b)[axis]));
+    members.sort_by(|a, b| centre(a)[axis].total_cmp(&centre(b)[axis]));
     let cost = |members: &[Member]| {
         let bounds = Bounds::of(members.iter().flat_map(|member| [member.1.bounds.min, member.1.bounds.max]));
         bounds.min.distance_squared(bounds.max) * members.iter().map(|member| member.1.intensity).sum::<f32>()
     };
     let planes = (1..BINS).map(|bin| extent.min.lerp(extent.max, bin as f32 / BINS as f32)[axis]);
-    let cuts = planes.map(|plane| members.partition_point(|member| center(member)[axis] < plane));
+    let cuts = planes.map(|plane| members.partition_point(|member| centre(member)[axis] < plane));
     let cuts = cuts.filter(|cut| depth < UNEVEN_LEVELS && (1..members.len()).contains(cut));
     let costs = cuts.map(|cut| (cut, cost(&members[..cut]) + cost(&members[cut..])));
     costs.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(members.len() / 2, |best| best.0)
@@ -163,7 +163,7 @@ fn narrowed<S: Simd>(cosine: Floats<S>, by: Floats<S>) -> Floats<S> {
 
 #[inline(always)]
 fn importance<S: Simd>(simd: S, nodes: &[&Node; LANES], side: usize, receivers: &Receivers<S>) -> Floats<S> {
-    let offset = receivers.position - Triples::gather(simd, nodes, |node| node.clusters[side].center);
+    let offset = receivers.position - Triples::gather(simd, nodes, |node| node.clusters[side].centre);
     let radius = gather(simd, nodes, |node| node.clusters[side].radius);
     let distance = offset.length().max(1e-15);
     let direction = offset / distance;

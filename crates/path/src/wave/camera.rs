@@ -70,7 +70,7 @@ impl Aperture {
 #[simd]
 pub fn start<S: Simd>(simd: S, frame: &Frame, seeds: &[Seed], aperture: &Aperture, harvest: &mut Harvest) {
     let camera = &frame.scene.camera;
-    let (center, step) = (camera.offset.as_vec2(), camera.scale.recip().as_vec2());
+    let (centre, step) = (camera.offset.as_vec2(), camera.scale.recip().as_vec2());
     for (packet, seeds) in seeds.chunks(LANES).enumerate() {
         let keys = Bits::load_array(simd, column(seeds, |seed| seed.key.seed));
         let indices = Bits::load_array(simd, column(seeds, |seed| seed.key.index));
@@ -84,7 +84,7 @@ pub fn start<S: Simd>(simd: S, frame: &Frame, seeds: &[Seed], aperture: &Apertur
         for (lane, &Seed { pixel, key }) in seeds.iter().enumerate() {
             let (sample, offset) = (packet * LANES + lane, aperture.offset(Vec2::new(x[lane], y[lane])));
             harvest.ledger.outcomes[sample].offset = offset;
-            let slope = (UVec2::from(pixel).as_vec2() - center + offset) * step;
+            let slope = (UVec2::from(pixel).as_vec2() - centre + offset) * step;
             let sight = Sample {
                 slope,
                 lens: lens.lane(lane).truncate(),

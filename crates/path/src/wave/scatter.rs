@@ -25,7 +25,7 @@ impl<S: Simd> Packet<'_, S> {
         let frames = Frames {
             x: Triples::gather(simd, &windows, |window| window.axes[0]),
             y: Triples::gather(simd, &windows, |window| window.axes[1]),
-            z: Triples::gather(simd, &windows, |window| window.center) - self.position,
+            z: Triples::gather(simd, &windows, |window| window.centre) - self.position,
         };
         frames.outward(bxdf::cosine_lobe([random[0].max(0.0).min(NEARLY_ONE), random[1]])).normalize()
     }

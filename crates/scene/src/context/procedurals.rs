@@ -152,7 +152,7 @@ impl Context<'_> {
             Recipe::Blobby { times, keys } => {
                 let [width, height] = self.stage()?.view.resolution.map(|side| side as f32);
                 let detail = detail.min(MOST_FRAMES_OF_DETAIL * width * height);
-                let shapes = Blobby::polygonise_keys(keys, detail).into_iter().map(Arc::new).collect();
+                let shapes = Blobby::polygonise(keys, detail).into_iter().map(Arc::new).collect();
                 self.add_object(Content::of_keys(times.clone(), shapes))
             }
             Recipe::Generator(generator) => self.generate(&**generator, detail, origin),

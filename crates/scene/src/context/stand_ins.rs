@@ -8,7 +8,7 @@ use tomales_diagnostics::Diagnostic;
 use tomales_shading::{Instance, Value};
 
 use super::{Context, Outcome};
-use crate::physical::{Bxdf, Input, Light, Pattern, Scattering, Slot};
+use crate::physical::{Bxdf, Input, Light, Pattern, Scattering, Slot, facing_reflectance};
 use crate::shared::Shared;
 
 type Values = Vec<(&'static str, Value)>;
@@ -57,8 +57,7 @@ fn surface(bxdf: &Bxdf) -> Values {
     let mut values = bxdf.input(Slot::Color).or(bxdf.input(Slot::Specular)).map(paint).unwrap_or_default();
     let mut cover = constant(bxdf.input(Slot::Opacity)).map_or(1.0, Vec3::max_element);
     if let (Some(eta), Some(k)) = (constant(bxdf.input(Slot::Eta)), constant(bxdf.input(Slot::K))) {
-        let facing = ((eta - 1.0) * (eta - 1.0) + k * k) / ((eta + 1.0) * (eta + 1.0) + k * k);
-        values.push(triple("Kd", facing));
+        values.push(triple("Kd", facing_reflectance(eta, k)));
     }
     if matches!(bxdf.scattering, Scattering::Dielectric | Scattering::ThinDielectric) {
         cover *= 0.25;
