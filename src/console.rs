@@ -4,10 +4,10 @@ use std::fmt::Display;
 use std::io::{self, IsTerminal, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use tomales_diagnostics::{Diagnostic, Log, Severity};
+use tomales_diagnostics::{Diagnostic, Log, Severity, lock};
 use tomales_render::{Frame, Observer};
 
 use crate::Status;
@@ -58,11 +58,7 @@ impl Console {
 
     /// Has progress go to standard output, in the lines that tools expect from `prman -Progress`.
     pub fn print_percents(&self) {
-        *self.percent() = Some(0);
-    }
-
-    fn percent(&self) -> MutexGuard<'_, Option<u32>> {
-        self.percent.lock().unwrap_or_else(PoisonError::into_inner)
+        *lock(&self.percent) = Some(0);
     }
 
     /// Tells how often messages were repeated, and how many were not shown.
@@ -102,42 +98,38 @@ impl Console {
     pub fn print(&self, line: impl Display) {
         // With standard error closed, there is no one left to tell.
         let print = || drop(io::stderr().write_all(format!("{line}\n").as_bytes()));
-        self.bar().as_ref().map_or_else(print, |bar| bar.suspend(print));
-    }
-
-    fn bar(&self) -> MutexGuard<'_, Option<ProgressBar>> {
-        self.bar.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.bar).as_ref().map_or_else(print, |bar| bar.suspend(print));
     }
 }
 
 impl Observer for Console {
     fn frame_started(&self, main_file: &Path) {
-        if let Some(percent) = &mut *self.percent() {
+        if let Some(percent) = &mut *lock(&self.percent) {
             *percent = 0;
         } else if self.is_interactive {
             let style =
                 ProgressStyle::with_template("{msg} {wide_bar} {percent:>3}% {elapsed} (about {eta} left)");
             let bar =
                 ProgressBar::new(PROGRESS_STEPS).with_style(style.expect("the template is well formed"));
-            *self.bar() = Some(bar.with_message(printable(main_file)));
+            *lock(&self.bar) = Some(bar.with_message(printable(main_file)));
         }
     }
 
     fn progress(&self, share: f32) {
         let percent = (100.0 * share) as u32;
-        if let Some(last) = self.percent().as_mut().filter(|last| percent > **last) {
+        if let Some(last) = lock(&self.percent).as_mut().filter(|last| percent > **last) {
             *last = percent;
             print(&format!("R90000 {percent:3}%\n"));
         }
         if self.is_interactive
-            && let Some(bar) = &*self.bar()
+            && let Some(bar) = &*lock(&self.bar)
         {
             bar.set_position(bar.position().max((share * PROGRESS_STEPS as f32) as u64));
         }
     }
 
     fn frame_ended(&self, frame: Option<&Frame>) {
-        if let Some(bar) = self.bar().take() {
+        if let Some(bar) = lock(&self.bar).take() {
             bar.finish_and_clear();
         }
         if let Some(frame) = frame.filter(|_| self.is_interactive || self.verbosity == Verbosity::Verbose) {

@@ -14,6 +14,7 @@ use tomales_render::{
     Accelerator, Cancel, Explanation, Hider, Input, MOST_DEPTH, Outcome, Overrides, PathOptions, Renderer,
     Settings, Switching, Tracing,
 };
+use tomales_scene::PointStyle;
 
 use crate::console::{Console, Verbosity, print};
 use crate::view::Audience;
@@ -48,7 +49,7 @@ pub struct Arguments {
     shading_rate: Option<f32>,
     /// Draw points as: particle, disk, square, sphere or splat [default: splat for scans]
     #[arg(long, value_name = "TYPE", value_parser = values::point_style)]
-    points: Option<tomales_scene::PointStyle>,
+    points: Option<PointStyle>,
     /// Multiply all colours
     #[arg(long, value_name = "B", value_parser = values::positive)]
     brightness: Option<f32>,

@@ -38,7 +38,7 @@ pub struct Record {
 pub struct Ledger {
     pub folder: PathBuf,
     /// All that changes pictures, besides files.
-    options: String,
+    pub options: String,
 }
 
 pub fn digest(value: impl Hash) -> String {
@@ -48,10 +48,6 @@ pub fn digest(value: impl Hash) -> String {
 }
 
 impl Ledger {
-    pub fn new(folder: PathBuf, options: String) -> Self {
-        Self { folder, options }
-    }
-
     pub fn logs(&self) -> PathBuf {
         self.folder.join("logs")
     }

@@ -104,7 +104,7 @@ fn farm(
         .map_err(|cause| Diagnostic::error(format!("no working directory: {cause}")))?;
     let name = scene.file_name().unwrap_or_default().to_string_lossy();
     let folder = farm.work.clone().unwrap_or_else(|| format!("{name}.farm"));
-    let ledger = Ledger::new(folder.into(), options(&words, split)?);
+    let ledger = Ledger { folder: folder.into(), options: options(&words, split)? };
     let settings = render::settings(render);
     if let Some(batch) = &farm.batch {
         return node::run(batch, scene, settings, &ledger, log);

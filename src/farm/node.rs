@@ -1,9 +1,9 @@
 //! One task, on a node.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
-use tomales_diagnostics::{Diagnostic, Log, Severity};
+use tomales_diagnostics::{Diagnostic, Log, Severity, lock};
 use tomales_render::plan::Share;
 use tomales_render::{Renderer, Settings};
 
@@ -30,7 +30,7 @@ pub fn run(
     let noted = inputs.clone();
     let log = &log.clone().with_watcher(move |file| {
         let (name, facts) = stamp(file);
-        noted.lock().unwrap_or_else(PoisonError::into_inner).entry(name).or_insert(facts);
+        lock(&noted).entry(name).or_insert(facts);
     });
     let cancel = cancel_on_interrupt();
     let is_written = match &order.work {
@@ -55,7 +55,7 @@ pub fn run(
         entries.map(|(message, _)| message.to_string()).collect()
     };
     let record = Record {
-        inputs: std::mem::take(&mut inputs.lock().unwrap_or_else(PoisonError::into_inner)),
+        inputs: std::mem::take(&mut lock(&inputs)),
         outputs: order.outputs.iter().filter(|_| is_written).map(|file| stamp(file)).collect(),
         errors: messages(Severity::Error),
         warnings: messages(Severity::Warning),
