@@ -48,7 +48,11 @@ fn convert(Arguments { input, output, binary }: &Arguments, log: &Log) -> Result
     let source =
         if input == "-" { Source::standard_input() } else { Source::file(input).map_err(unreadable)? };
     if output == "-" {
-        return copy(source, None, RibWriter::new(io::stdout().lock(), encoding), log).map_err(unwritable);
+        return match copy(source, None, RibWriter::new(io::stdout().lock(), encoding), log) {
+            // The reader of the pipe has had all that it wants, so there was something.
+            Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(1),
+            copied => copied.map_err(unwritable),
+        };
     }
     if !output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rib")) {
         return Err(format!("the name of the output, `{}`, must end in .rib", output.display()));

@@ -141,7 +141,8 @@ impl Supervisor<'_> {
             after = jobs[first..].to_vec();
         }
         self.say(&format!(
-            "submitted job arrays {}; `scancel --name {}` ends them",
+            "submitted job {} {}; `scancel --name {}` ends all tasks",
+            if jobs.len() == 1 { "array" } else { "arrays" },
             jobs.join(" "),
             self.queue.name
         ));
