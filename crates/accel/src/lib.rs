@@ -17,7 +17,7 @@ mod watertight;
 
 pub use batch::are_coherent;
 pub use boxes::Boxes;
-pub use bvh::members;
+pub use bvh::{members, prefetch};
 pub use light_buffer::LightBuffer;
 pub use ray::Ray;
 pub use triangles::{Crossing, Triangles, Verdict};

@@ -159,7 +159,7 @@ impl Bvh {
 /// Starts loading from memory. It doubles the speed of interleaved rays in a mesh that outgrows the cache.
 #[inline(always)]
 #[allow(unsafe_code, unused_variables)]
-pub(crate) fn prefetch<T>(data: &T) {
+pub fn prefetch<T>(data: &T) {
     #[cfg(target_arch = "x86_64")]
     for offset in (0..size_of::<T>()).step_by(64) {
         use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};

@@ -3,6 +3,7 @@
 use fearless_simd::{f32x4, prelude::*, u32x8};
 use fearless_simd_macros::simd;
 use glam::{Vec3, Vec3A, Vec4};
+use tomales_accel::prefetch;
 
 use super::hit::{Rays, Test};
 use super::lanes::{Lanes, Points, moved, splat};
@@ -11,7 +12,7 @@ use super::screen::Candidate;
 use super::{Paint, Stretch};
 use crate::deferred::{CORNER_WEIGHTS, mark};
 use crate::lists::Entry;
-use crate::shade::corners;
+use crate::shade::{Opacities, corners};
 
 /// Few enough to stay in the first cache.
 pub const BATCH: usize = 32;
@@ -59,6 +60,23 @@ pub struct Micropolygon {
 impl Batch {
     pub fn rows(&self, most: usize) -> impl Iterator<Item = impl Iterator<Item = Row>> {
         self.rows[..self.row_count].chunks(most).map(|rows| rows.iter().map(|&row| Row(row)))
+    }
+}
+
+/// Starts loading the vertices of the `next` batch and the micropolygons of the one `after`. A grid
+/// from an earlier bucket has left the cache.
+pub fn look_ahead(stretch: &Stretch, [next, after]: [&[Candidate]; 2], paint: Paint) {
+    let micropolygon = |candidate: &Candidate| &stretch.grid.micropolygons[candidate.micropolygon as usize];
+    after.iter().step_by(4).for_each(|candidate| prefetch(micropolygon(candidate)));
+    for candidate in next.iter().step_by(2) {
+        let vertex = usize::from(micropolygon(candidate)[2]);
+        prefetch(&stretch.poses[0][vertex]);
+        if let Paint::Shading(shading) = paint {
+            prefetch(&shading.colors[vertex]);
+            if let Opacities::Grey(opacities) = &shading.opacities {
+                prefetch(&opacities[vertex]);
+            }
+        }
     }
 }
 

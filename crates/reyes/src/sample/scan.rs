@@ -9,7 +9,7 @@ use fearless_simd::{Level, dispatch, prelude::*};
 use fearless_simd_macros::simd;
 use tomales_geometry::dice::Outline;
 
-use super::batch::{BATCH, Batch, set_up};
+use super::batch::{BATCH, Batch, look_ahead, set_up};
 use super::cover::{Covered, ROWS, Touched, cover, rays_at};
 use super::hit::quad_in;
 use super::lanes::{bits, lanes};
@@ -73,7 +73,12 @@ impl Scanner {
             (Some(true), false) => Action::Round,
             _ => Action::Record,
         };
-        for candidates in candidates.chunks(if recorder.is_probing() { 4 } else { BATCH }) {
+        let mut batches = candidates.chunks(if recorder.is_probing() { 4 } else { BATCH });
+        let mut ahead = [(); 2].map(|()| batches.next().unwrap_or_default());
+        look_ahead(stretch, ahead, paint);
+        while let [candidates @ [_, ..], next] = ahead {
+            ahead = [next, batches.next().unwrap_or_default()];
+            look_ahead(stretch, ahead, paint);
             dispatch!(Level::new(), simd => {
                 set_up(simd, &mut self.batch, stretch, candidates, paint, recorder);
                 if stretch.is_blurred { scan::<_, true>(simd, self, stretch, action, recorder) } else { scan::<_, false>(simd, self, stretch, action, recorder) }

@@ -5,6 +5,7 @@
 
 use fearless_simd::{Level, dispatch, i32x4, i32x8, prelude::*};
 use fearless_simd_macros::simd;
+use tomales_accel::prefetch;
 
 use super::lanes::{Lanes, load};
 use crate::footprints::{Footprints, RUN};
@@ -62,6 +63,15 @@ fn screen<S: Simd, const DEPTH: bool>(
     let origin = i32x4::load_array(simd, [bucket.left, bucket.top, -bucket.left, -bucket.top]);
     let clip = i32x4::load_array(simd, [bucket.left, bucket.top, -bucket.right, -bucket.bottom]);
     let lane = i32x8::from_fn(simd, |lane| lane as i32);
+    for (run, &around) in footprints.runs.iter().enumerate() {
+        let [left, top, right, bottom] = i32x4::load_array(simd, around).max(clip).to_array();
+        if (left < -right) & (top < -bottom) {
+            let last = footprints.insets.len().min((run + 1) * RUN) - 1;
+            prefetch(&footprints.insets[run * RUN]);
+            prefetch(&footprints.insets[last]);
+            prefetch(&footprints.nearest[last]);
+        }
+    }
     let (mut inside, mut count) = (0, 0);
     let runs = footprints.insets.chunks(RUN).zip(footprints.nearest.chunks(RUN));
     for (run, ((insets, nearest), &around)) in runs.zip(&footprints.runs).enumerate() {
