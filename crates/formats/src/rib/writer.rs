@@ -10,6 +10,8 @@ use super::string;
 const NUMBERS_IN_A_LINE: usize = 24;
 const DEEPEST_INDENT: usize = 16;
 const BUFFER_SIZE: usize = 64 << 10;
+/// Up to here, floats hold every integer.
+const LARGEST_WHOLE: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -85,23 +87,34 @@ impl<W: Write> Sink for RibWriter<W> {
     }
 }
 
+/// Whole numbers go out as integers, as they do in text: other readers refuse a float for an integer.
 fn write_binary(value: &Value, output: &mut Vec<u8>) {
     match value {
         Value::Integer(integer) => binary::write_integer(*integer, output),
+        Value::Float(float) if is_whole(float) => binary::write_integer(*float as i32, output),
         Value::Float(float) => binary::write_float(*float, output),
         Value::String(text) => binary::write_string(text, output),
-        Value::Floats(floats) => binary::write_floats(floats, output),
-        Value::Integers(integers) => {
-            output.push(b'[');
-            integers.iter().for_each(|&integer| binary::write_integer(integer, output));
-            output.push(b']');
+        Value::Integers(integers) => write_binary_integers(integers.iter().copied(), output),
+        Value::Floats(floats) if floats.iter().all(is_whole) => {
+            write_binary_integers(floats.iter().map(|&float| float as i32), output);
         }
+        Value::Floats(floats) => binary::write_floats(floats, output),
         Value::Strings(texts) => {
             output.push(b'[');
             texts.iter().for_each(|text| binary::write_string(text, output));
             output.push(b']');
         }
     }
+}
+
+fn is_whole(float: &f32) -> bool {
+    float.abs() <= LARGEST_WHOLE && (*float as i32 as f32).to_bits() == float.to_bits()
+}
+
+fn write_binary_integers(integers: impl Iterator<Item = i32>, output: &mut Vec<u8>) {
+    output.push(b'[');
+    integers.for_each(|integer| binary::write_integer(integer, output));
+    output.push(b']');
 }
 
 fn write_text(value: &Value, output: &mut Vec<u8>) -> io::Result<()> {

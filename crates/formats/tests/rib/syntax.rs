@@ -52,6 +52,13 @@ fn what_is_written_reads_back_with_the_same_bits() {
 }
 
 #[test]
+fn whole_numbers_are_written_as_binary_integers() {
+    let binary = |text| written(&requests(text), Encoding::Binary);
+    assert!(binary("Format 640 100 1.5").ends_with(b"\x81\x02\x80\x80\x64\xa4\x3f\xc0\0\0"));
+    assert!(binary(r#"Option "limits" "bucketsize" [16 32]"#).ends_with(b"[\x80\x10\x80\x20]"));
+}
+
+#[test]
 fn dialects_mean_the_same_as_the_grammar() {
     let pairs: [(&[u8], &str); 9] = [
         (b"Color 1 0 0.5", "Color [1 0 0.5]"),
