@@ -19,9 +19,10 @@ def install(folder: Path, root: Path) -> tuple[list[str], list[str]]:
     shutil.copytree(root / "crates/python/tomales", folder / "tomales")
     shutil.copy(built / "libtomales_python.so", folder / "tomales/_native.abi3.so")
     shutil.copy(PROGRAMS / "render.py", folder)
-    links = [f"-L{built}/examples", "-lri", f"-Wl,-rpath,{built}/examples"]
+    # By its path, since Pixie has a library of the same name.
+    library = built / "examples/libri.so"
     source = [f"-I{root}/crates/c/include", str(PROGRAMS / "render.c")]
-    subprocess.run(["cc", "-O2", *source, "-o", folder / "render", *links], check=True)
+    subprocess.run(["cc", "-O2", *source, "-o", folder / "render", library], check=True)
     return [str(folder / "render")], [sys.executable, "render.py"]
 
 

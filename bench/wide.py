@@ -114,7 +114,7 @@ def trimmed(rng: random.Random) -> Lines:
     ]
     knots = array([0, 0, 0, 1, 1, 2, 2, 3, 3, 4, 4, 4] * 5)
     head = f"{array([1] * 5)} {array([3] * 5)} {knots} {array([0] * 5)} {array([4] * 5)} {array([9] * 5)}"
-    yield f"TrimCurve {head} {array(us)} {array(vs)} {array(weights * 5)}"
+    trim = f"TrimCurve {head} {array(us)} {array(vs)} {array(weights * 5)}"
     way = "6 4 [0 0 0 0 0.33 0.67 1 1 1 1] 0 1"
     for i in range(400):
         net = [
@@ -123,7 +123,10 @@ def trimmed(rng: random.Random) -> Lines:
             for a in range(6)
         ]
         yield placed(
-            f"Translate {i % 20 - 9.5} 0 {i // 20 - 8}", tint(rng), f'NuPatch {way} {way} "P" {flat(net)}'
+            f"Translate {i % 20 - 9.5} 0 {i // 20 - 8}",
+            tint(rng),
+            trim,
+            f'NuPatch {way} {way} "P" {flat(net)}',
         )
     yield "WorldEnd"
 
