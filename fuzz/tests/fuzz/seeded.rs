@@ -31,17 +31,17 @@ fn preprocessor() {
 
 #[test]
 fn shader() {
-    fuzz("shader", 200);
+    fuzz("shader", 400);
 }
 
 #[test]
 fn xml() {
-    fuzz("xml", 150);
+    fuzz("xml", 300);
 }
 
 #[test]
 fn models() {
-    fuzz("models", 200);
+    fuzz("models", 400);
 }
 
 #[test]
@@ -51,5 +51,5 @@ fn checkpoint() {
 
 #[test]
 fn scene() {
-    fuzz("scene", 200);
+    fuzz("scene", 500);
 }
