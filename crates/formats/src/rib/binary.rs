@@ -168,8 +168,9 @@ impl Encoder {
     }
 }
 
+/// A negative number takes all four bytes, since Aqsis does not extend the sign of fewer.
 pub fn write_integer(value: i32, output: &mut Vec<u8>) {
-    let width = (32 - (value ^ value >> 31).leading_zeros() as usize) / 8 + 1;
+    let width = ((32 - value.leading_zeros() as usize) / 8 + 1).min(4);
     output.push(FIXED_POINT + width as u8 - 1);
     output.extend(&value.to_be_bytes()[4 - width..]);
 }

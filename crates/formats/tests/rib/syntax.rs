@@ -56,6 +56,7 @@ fn whole_numbers_are_written_as_binary_integers() {
     let binary = |text| written(&requests(text), Encoding::Binary);
     assert!(binary("Format 640 100 1.5").ends_with(b"\x81\x02\x80\x80\x64\xa4\x3f\xc0\0\0"));
     assert!(binary(r#"Option "limits" "bucketsize" [16 32]"#).ends_with(b"[\x80\x10\x80\x20]"));
+    assert!(binary("Translate 0 0 -7").ends_with(b"\x80\0\x83\xff\xff\xff\xf9"));
 }
 
 #[test]
