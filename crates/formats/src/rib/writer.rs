@@ -10,8 +10,8 @@ use super::string;
 const NUMBERS_IN_A_LINE: usize = 24;
 const DEEPEST_INDENT: usize = 16;
 const BUFFER_SIZE: usize = 64 << 10;
-/// Up to here, floats hold every integer.
-const LARGEST_WHOLE: f32 = (1 << f32::MANTISSA_DIGITS) as f32;
+/// From here on, a float is written with an exponent and never as an integer.
+const LARGE: f32 = 1e7;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -108,7 +108,7 @@ fn write_binary(value: &Value, output: &mut Vec<u8>) {
 }
 
 fn is_whole(float: &f32) -> bool {
-    float.abs() <= LARGEST_WHOLE && (*float as i32 as f32).to_bits() == float.to_bits()
+    float.abs() < LARGE && (*float as i32 as f32).to_bits() == float.to_bits()
 }
 
 fn write_binary_integers(integers: impl Iterator<Item = i32>, output: &mut Vec<u8>) {
@@ -149,7 +149,7 @@ fn write_integer(integer: &i32, output: &mut Vec<u8>) -> io::Result<()> {
 
 /// The fewest digits that read back as the same float.
 fn write_float(float: &f32, output: &mut Vec<u8>) -> io::Result<()> {
-    if *float == 0.0 || (1e-4..1e7).contains(&float.abs()) {
+    if *float == 0.0 || (1e-4..LARGE).contains(&float.abs()) {
         write!(output, "{float}")
     } else {
         write!(output, "{float:e}")

@@ -36,7 +36,7 @@ const VARIED: &str = r#"Format 640 480 1 Projection "perspective" "fov" 30 Depth
 Option "user" "string note" ["a \"b\"\\\n\001é"] "int big" [16777217 -2147483648 2147483647 -129 128]
 Basis "b-spline" 1 [1 0 0 0 0 1 0 0 0 0 1 0 0 0 0 1] 4 WorldBegin
 LightSource "spotlight" "key" "lightcolor" 1 0.5 -0 LightSource "ambientlight" "intensity" 1e-30
-Hyperboloid 0 1 2 3 4 5 360 Skew 45 0 1 0 1 0 0 Bound [0 1 0 1 0 3.4e38] Bxdf "PxrDisney" "a" "float b" [1]
+Color [1 9999999 1e7] Hyperboloid 0 1 2 3 4 5 360 Skew 45 0 1 0 1 0 0 Bound [0 1 0 1 0 3.4e38] Bxdf "PxrDisney" "a" "float b" [1]
 SubdivisionMesh "loop" [3] [0 1 2] "P" [0 0 0 1 0 0 0 1 0.1]
 HierarchicalSubdivisionMesh "loop" [3] [0 1 2] ["hole"] [1 0 0] [0] [] [] "P" [0 0 0 1 0 0 0 1 0]
 Procedural "DelayedReadArchive" ["a long name for a small file.rib"] [0 1 0 1 0 1] WorldEnd"#;
