@@ -60,9 +60,10 @@ impl<W: Write> RibWriter<W> {
             }
             Encoding::Text => {
                 let name = kind.name();
-                self.depth = self.depth.saturating_sub(name.ends_with("End").into());
+                let is_branch = name.starts_with("Else");
+                self.depth = self.depth.saturating_sub((is_branch || name.ends_with("End")).into());
                 write!(self.buffer, "{:1$}{name}", "", 2 * self.depth.min(DEEPEST_INDENT))?;
-                self.depth += usize::from(name.ends_with("Begin"));
+                self.depth += usize::from(is_branch || name.ends_with("Begin"));
                 for value in &values {
                     self.buffer.push(b' ');
                     write_text(value, &mut self.buffer)?;

@@ -60,6 +60,12 @@ fn whole_numbers_are_written_as_binary_integers() {
 }
 
 #[test]
+fn branches_are_indented_alike() {
+    let text = "IfBegin \"1\"\n  Sides 1\nElseIf \"2\"\n  Sides 2\nElse\n  Sides 1\nIfEnd\n";
+    assert!(canonical(&requests(text)).ends_with(text));
+}
+
+#[test]
 fn dialects_mean_the_same_as_the_grammar() {
     let pairs: [(&[u8], &str); 9] = [
         (b"Color 1 0 0.5", "Color [1 0 0.5]"),
