@@ -1,4 +1,4 @@
-"""What each stage of the Reyes hider costs on one thread: at its best, and in ordinary scenes."""
+"""What each stage of the Reyes hider costs on one thread: on a single patch, and in ordinary scenes."""
 
 import json
 import subprocess
@@ -20,12 +20,12 @@ STAGES = (
 )
 
 
-def best_case() -> Lines:
+def one_patch() -> Lines:
     """One gently curved patch that fills the frame: full grids of square micropolygons, with nothing hidden."""
     net = [
         (4.1 * (u / 1.5 - 1), 2.3 * (v / 1.5 - 1), 0.2 * ((u + v) % 2)) for v in range(4) for u in range(4)
     ]
-    yield from (camera("best", (0, 0, -7), (0, 0, 0)), LIGHTS, 'Surface "glossy"')
+    yield from (camera("patch", (0, 0, -7), (0, 0, 0)), LIGHTS, 'Surface "glossy"')
     yield from (f'Patch "bicubic" "P" {flat(net)}', "WorldEnd")
 
 
@@ -43,9 +43,9 @@ def statistics(scene: str, tomales: str, folder: Path) -> Any:
 def table(seed: int, tomales: str, folder: Path) -> Lines:
     for scene in SCENES:
         scenes.write(scene, seed, folder, tomales)
-    (folder / "best.rib").write_text("\n".join(best_case()))
-    frames = [statistics(scene, tomales, folder) for scene in ("best", *SCENES)]
-    yield "| Nanoseconds | At best | " + " | ".join(f"`{scene}`" for scene in SCENES) + " |"
+    (folder / "patch.rib").write_text("\n".join(one_patch()))
+    frames = [statistics(scene, tomales, folder) for scene in ("patch", *SCENES)]
+    yield "| Nanoseconds | One patch | " + " | ".join(f"`{scene}`" for scene in SCENES) + " |"
     yield "|---|" + "---:|" * len(frames)
     for title, stage, unit in STAGES:
         costs = (
