@@ -43,6 +43,7 @@ impl Shape {
             .fit(&mut variables)?;
         let trim = trim.and_then(|(loops, sense)| Trim::new(loops, sense, [u.range, v.range])).map(Box::new);
         let grid = PatchGrid { axes: [u.axis, v.axis], positions, trim };
+        grid.require_no_pole()?;
         Ok(Self::new(Form::Surface(Box::new(grid)), variables))
     }
 }

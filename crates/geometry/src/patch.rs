@@ -29,7 +29,9 @@ impl Shape {
         let axes = [Axis::uniform(&u, segments[0]), Axis::uniform(&v, segments[1])];
         let varying = axes[0].varying_count * axes[1].varying_count;
         Counts::new(segments[0] * segments[1], varying, u.count * v.count).fit(&mut variables)?;
-        Ok(Self::new(Form::Surface(Box::new(PatchGrid { axes, positions, trim: None })), variables))
+        let grid = PatchGrid { axes, positions, trim: None };
+        grid.require_no_pole()?;
+        Ok(Self::new(Form::Surface(Box::new(grid)), variables))
     }
 }
 
@@ -115,6 +117,14 @@ fn multiply<const CAPACITY: usize>(order: usize, matrix: &[f64], control: &mut [
     }
 }
 
+/// De Casteljau's recurrence on plain numbers.
+fn curve_at(mut control: Vec<f64>, t: f64) -> f64 {
+    for count in (1..control.len()).rev() {
+        (0..count).for_each(|index| control[index] += t * (control[index + 1] - control[index]));
+    }
+    control[0]
+}
+
 #[derive(Debug)]
 pub(crate) struct PatchGrid {
     pub axes: [Axis; 2],
@@ -123,6 +133,33 @@ pub(crate) struct PatchGrid {
 }
 
 impl PatchGrid {
+    /// Refuses a face whose weight is seen to change sign: it runs through infinity, and would split for ever.
+    /// Negative control weights alone are fine, as in arcs of more than half a turn, and a trim may cut a pole away.
+    pub fn require_no_pole(&self) -> Result<(), ShapeError> {
+        let Positions::Homogeneous(points) = &self.positions else { return Ok(()) };
+        if self.trim.is_some() || points.iter().all(|point| point[3] >= 0.0) {
+            return Ok(());
+        }
+        let probes = [0.0, 0.25, 0.5, 0.75, 1.0];
+        let changes_sign = |face: usize| {
+            let control = self.bezier_points(face, |vertex| self.positions.homogeneous(vertex));
+            let weights = probes.map(|u| {
+                let rows = control.chunks(self.axes[0].order);
+                let column: Vec<_> =
+                    rows.map(|row| curve_at(row.iter().map(|point| point.w).collect(), u)).collect();
+                probes.map(|v| curve_at(column.clone(), v))
+            });
+            let weights = weights.as_flattened();
+            weights.iter().any(|&weight| weight < -1e-6) && weights.iter().any(|&weight| weight > 1e-6)
+        };
+        if (0..self.face_count()).any(changes_sign) {
+            let cause =
+                "the weight of \"Pw\" changes sign within the patch, which then runs through infinity";
+            return Err(ShapeError::Invalid(cause.into()));
+        }
+        Ok(())
+    }
+
     /// A face's span along each axis.
     fn spans(&self, face: usize) -> [usize; 2] {
         let columns = self.axes[0].spans.len();

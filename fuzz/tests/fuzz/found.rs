@@ -69,10 +69,31 @@ fn a_call_with_nan_is_left_out_and_infinity_is_the_largest_float() {
     call(Request::Clipping { near: 0.5, far: f32::INFINITY }).assert_covers(64.0);
 }
 
+/// A quadratic strip whose middle control points have this weight, and the others 1.
+fn strip(weight: f32) -> String {
+    let rows = format!("-1 -1 0 1  0 0 1 {weight}  1 -1 0 1   -1 1 0 1  0 0 1 {weight}  1 1 0 1");
+    format!(r#"NuPatch 3 3 [0 0 0 1 1 1] 0 1  2 2 [0 0 1 1] 0 1 "Pw" [{rows}]"#)
+}
+
+#[test]
+fn a_weight_that_changes_sign_is_refused_at_once() {
+    for patch in [r#"Patch "bilinear" "Pw" [0 0 0 1  1 0 0 -1  0 1 0 1  1 1 0 1]"#, &strip(-3.0)] {
+        for rendered in render("", &format!("Disk 9 99 360 {patch}")) {
+            rendered.assert_error("changes sign");
+            assert_eq!(rendered.coverage, 64.0);
+        }
+    }
+    for wide_arc in render("", &format!("Disk 9 99 360 {}", strip(-0.5))) {
+        wide_arc.assert_covers(64.0);
+    }
+}
+
 #[test]
 fn endless_splitting_ends_at_its_limit_and_spares_the_other_objects() {
+    // A trim might cut the pole away, so this patch is not refused.
     let world = r#"Disk 9 99 360 Attribute "identifier" "name" "pole"
-        Patch "bilinear" "Pw" [0 0 0 1  1 0 0 -1  0 1 0 1  1 1 0 1]"#;
+        TrimCurve [1] [2] [0 0 1 2 3 3] [0] [3] [4] [-1 4 -1 -1] [-1 -1 4 -1] [1 1 1 1]
+        NuPatch 2 2 [0 0 1 1] 0 1  2 2 [0 0 1 1] 0 1 "Pw" [0 0 0 1  1 0 0 -1  0 1 0 1  1 1 0 1]"#;
     for rendered in render("", world) {
         rendered.assert_error("\"pole\" needs more than the limit of 256 splits");
         assert_eq!(rendered.coverage, 64.0);
