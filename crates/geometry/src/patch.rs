@@ -2,7 +2,7 @@
 
 use glam::{DVec3, DVec4};
 
-use crate::face::net::Control;
+use crate::face::net::{Control, de_casteljau};
 use crate::positions::Positions;
 use crate::variable::Counts;
 use crate::{Corners, Face, Form, MAX_ORDER, Net, Shape, ShapeError, Spline, Surface, Trim, Variable};
@@ -117,14 +117,6 @@ fn multiply<const CAPACITY: usize>(order: usize, matrix: &[f64], control: &mut [
     }
 }
 
-/// De Casteljau's recurrence on plain numbers.
-fn curve_at(mut control: Vec<f64>, t: f64) -> f64 {
-    for count in (1..control.len()).rev() {
-        (0..count).for_each(|index| control[index] += t * (control[index + 1] - control[index]));
-    }
-    control[0]
-}
-
 #[derive(Debug)]
 pub(crate) struct PatchGrid {
     pub axes: [Axis; 2],
@@ -145,9 +137,8 @@ impl PatchGrid {
             let control = self.bezier_points(face, |vertex| self.positions.homogeneous(vertex));
             let weights = probes.map(|u| {
                 let rows = control.chunks(self.axes[0].order);
-                let column: Vec<_> =
-                    rows.map(|row| curve_at(row.iter().map(|point| point.w).collect(), u)).collect();
-                probes.map(|v| curve_at(column.clone(), v))
+                let column: Control = rows.map(|row| de_casteljau(Control::from_slice(row), u)).collect();
+                probes.map(|v| de_casteljau(column.clone(), v).w)
             });
             let weights = weights.as_flattened();
             weights.iter().any(|&weight| weight < -1e-6) && weights.iter().any(|&weight| weight > 1e-6)

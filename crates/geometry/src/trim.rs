@@ -7,7 +7,7 @@ use std::sync::Arc;
 use glam::{DVec2, DVec4, Vec4Swizzles};
 
 use crate::error::{leading, require_finite, total};
-use crate::face::net::Control;
+use crate::face::net::{Control, de_casteljau};
 use crate::nurbs::KnotAxis;
 use crate::{Knots, ShapeError};
 
@@ -112,15 +112,6 @@ fn flatten(curve: &KnotAxis, vertices: &[DVec4], points: &mut Vec<DVec2>) {
             (0..=steps).map(|step| project(&de_casteljau(control.clone(), step as f64 / steps as f64))),
         );
     }
-}
-
-fn de_casteljau(mut control: Control, t: f64) -> DVec4 {
-    for remaining in (1..control.len()).rev() {
-        for index in 0..remaining {
-            control[index] = control[index] * (1.0 - t) + control[index + 1] * t;
-        }
-    }
-    control[0]
 }
 
 fn rectangle(points: impl Iterator<Item = DVec2>) -> [DVec2; 2] {

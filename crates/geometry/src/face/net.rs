@@ -19,6 +19,16 @@ pub const MAX_ORDER: usize = 32;
 /// Control points, with u varying fastest.
 pub(crate) type Control = SmallVec<[DVec4; 16]>;
 
+/// The homogeneous point of a Bézier curve at `t`.
+pub(crate) fn de_casteljau(mut control: Control, t: f64) -> DVec4 {
+    for remaining in (1..control.len()).rev() {
+        for index in 0..remaining {
+            control[index] = control[index] * (1.0 - t) + control[index + 1] * t;
+        }
+    }
+    control[0]
+}
+
 /// A rational Bézier patch or a surface of revolution.
 #[derive(Clone, Debug)]
 pub struct Net {
